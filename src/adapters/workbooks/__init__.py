@@ -1,0 +1,1 @@
+"""Zips and workbooks, in and out."""
