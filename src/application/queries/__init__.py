@@ -1,0 +1,1 @@
+"""Reads, which skip the domain: protocols that return structs."""
