@@ -70,6 +70,7 @@ MARGIN = Layout(
         Field("margem", Kind.NUMBER, ("Margem",), Need.CELL, amount=True),
     ),
     scope=_BRANCH_PERIOD,
+    feeds=MOVIMENTO,
 )
 
 INVENTORY = Layout(

@@ -112,6 +112,13 @@ class Layout(Struct, frozen=True):
     nested: Nested | None = None
     public: bool = False
     """The sender cannot correct it: a bad optional cell is a warning, and the first row of a key stands."""
+    feeds: Table | None = None
+    """The table that is derived from this one and from another source."""
+
+    @property
+    def target(self) -> Table:
+        """The data table in which its rows end up."""
+        return self.feeds or self.table
 
 
 class Profile(Struct, frozen=True):

@@ -23,8 +23,10 @@ CREATE TABLE xls_escopo (
     fonte text COLLATE "C" NOT NULL,
     grupo text COLLATE "C" NOT NULL,
     dia date,
-    -- NULL for the whole of that group and date; else only this invoice, goal or quota.
-    item text COLLATE "C",
+    -- False when the run was applied without removals: it speaks only for its items.
+    inteiro boolean NOT NULL DEFAULT true,
+    -- The invoices, goals or quotas that it lists there, where they matter to another run's rank.
+    itens text[] NOT NULL DEFAULT '{}',
     -- The workbook's last day, which may have been exported unfinished.
     ultimo boolean NOT NULL,
     -- False where another upload outranked the run.
