@@ -5,7 +5,12 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import IO, Protocol
 
+from domain.errors import Refusal
 from domain.workbook import Sheet
+
+
+class NotASpreadsheet(Refusal):
+    """The content is no spreadsheet of any format (a PDF, a .docx, an image, nothing), so it may be set aside."""
 
 
 class Entry(Protocol):
@@ -33,4 +38,4 @@ class Workbooks(Protocol):
         """The files of a zip, or the upload itself if it is a bare workbook."""
 
     def open(self, content: IO[bytes]) -> AbstractContextManager[Sequence[Sheet]]:
-        """The worksheets, hidden ones included."""
+        """The worksheets, hidden ones included. What is no spreadsheet at all raises `NotASpreadsheet`."""
