@@ -1,0 +1,1 @@
+"""What the tests run on: real services, and the real processes."""
