@@ -1,7 +1,7 @@
 """The rows of the data tables, and their history."""
 
 import datetime as dt
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import AbstractContextManager
 from enum import StrEnum
 from typing import Any, Protocol, TypeAlias
@@ -77,9 +77,7 @@ class Tables(Protocol):
     def csv(self, selection: Selection) -> Generator[bytes, None, None]:
         """One snapshot as UTF-8, in chunks, the header first. It holds a connection until it ends or is closed."""
 
-    def scan(
-        self, selection: Selection
-    ) -> AbstractContextManager[tuple[list[str], Generator[Sequence[Any], None, None]]]:
+    def scan(self, selection: Selection) -> AbstractContextManager[tuple[list[str], Iterable[Sequence[Any]]]]:
         """One snapshot in flat memory: the header, and rows of text, `Decimal`, integers, dates and `None`."""
 
     def history(self, table: str, row_id: UUID) -> History: ...
