@@ -22,6 +22,9 @@ class EditMappings:
     def current(self, tipo: TipoArquivo) -> Mapping:
         return self.mappings.current(tipo)
 
+    def all(self) -> list[Mapping]:
+        return [self.mappings.current(tipo) for tipo in TipoArquivo]
+
     def save(self, tipo: TipoArquivo, revisao: int, colunas: Columns, reason: Reason) -> Mapping:
         return self._add([Mapping(tipo, revisao + 1, colunas)], "salvar_mapeamento", reason)[0]
 
@@ -42,14 +45,14 @@ class EditMappings:
         return self._add([Mapping(tipo, revisao + 1, old.colunas)], "restaurar_mapeamento", reason)[0]
 
     def export(self) -> mapping_file.MappingFile:
-        return mapping_file.of(map(self.mappings.current, TipoArquivo))
+        return mapping_file.of(self.all())
 
     def replace_all(self, file: bytes, reason: Reason) -> list[Mapping]:
         """Imports an exported file: afterwards every tipo is as it says. Returns the revisions that this took."""
         wanted = mapping_file.read(file)
         changed = [
             Mapping(current.tipo, current.revisao + 1, colunas)
-            for current in map(self.mappings.current, TipoArquivo)
+            for current in self.all()
             if (colunas := wanted.get(current.tipo, {})) != current.colunas
         ]
         return self._add(changed, "importar_mapeamento", reason)

@@ -40,6 +40,7 @@ ENVIRONMENT = Caller(SYSTEM, frozenset({Escopo.ENVIO, Escopo.LEITURA}))
 """Whoever holds the token that the service was started with."""
 LOCAL_ADMIN = Caller("administrador local", frozenset({Escopo.ADMIN}))
 """Whoever opened the one-time sign-in link."""
+COMMAND_LINE = "linha de comando"
 
 
 class Via(StrEnum):
@@ -97,7 +98,7 @@ def key_holder(nome: str, escopos: Iterable[Escopo]) -> Caller:
     holder = Caller(nome.strip(), frozenset(escopos))
     if not 0 < len(holder.autor) <= MAX_NAME or not holder.autor.isprintable():
         raise Refusal(Codigo.REQUISICAO_INVALIDA, f"Dê à chave um nome de até {MAX_NAME} caracteres, em uma linha.")
-    if "@" in holder.autor or holder.autor.casefold() in (SYSTEM.casefold(), LOCAL_ADMIN.autor):
+    if "@" in holder.autor or holder.autor.casefold() in (SYSTEM.casefold(), LOCAL_ADMIN.autor, COMMAND_LINE):
         raise Refusal(Codigo.REQUISICAO_INVALIDA, "Escolha outro nome: este se confunde com uma pessoa ou o sistema.")
     if not holder.escopos:
         raise Refusal(Codigo.REQUISICAO_INVALIDA, f"Escolha ao menos um escopo: {', '.join(Escopo)}.")

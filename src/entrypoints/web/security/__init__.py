@@ -3,6 +3,7 @@
 from litestar.config.app import AppConfig
 from litestar.plugins import InitPlugin
 
+from entrypoints.web.security.browser import local_path, share_url
 from entrypoints.web.security.guard import SignInFirst, caller, csrf_token, guard, log_download, to_sign_in
 from entrypoints.web.security.headers import CONTENT_SECURITY_POLICY, add_headers
 from entrypoints.web.security.rules import OPEN, SHARED, SIGNED_IN, STATUS, allow, is_page, page
@@ -18,8 +19,10 @@ __all__ = [
     "caller",
     "csrf_token",
     "is_page",
+    "local_path",
     "log_download",
     "page",
+    "share_url",
 ]
 
 

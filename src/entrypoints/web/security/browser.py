@@ -11,6 +11,7 @@ from litestar import Request
 from litestar.connection import ASGIConnection
 from litestar.datastructures import Cookie
 
+from application.links import IssuedLink
 from domain.access import SESSION_LIFE, VISIT_LIFE, digest
 from domain.errors import Codigo, Refusal
 from entrypoints.settings import Settings
@@ -18,7 +19,7 @@ from entrypoints.settings import Settings
 CSRF_HEADER = "X-CSRF-Token"
 CSRF_FIELD = "csrf"
 VISIT_COOKIE = "bi_visita"
-_MAX_FORM_BYTES = 64 * 1024
+MAX_FORM_BYTES = 64 * 1024
 _LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 Connection = ASGIConnection[Any, Any, Any, Any]
@@ -48,6 +49,11 @@ def base_url(connection: Connection, settings: Settings) -> str:
 
 def shared_path(lote: UUID) -> str:
     return f"/compartilhado/{lote}"
+
+
+def share_url(connection: Connection, settings: Settings, link: IssuedLink) -> str:
+    """The token is in the query, which no log of this service has."""
+    return f"{base_url(connection, settings)}{shared_path(link.lote)}?token={link.token}"
 
 
 def local_path(target: str) -> str:
@@ -87,7 +93,7 @@ async def check_csrf(request: Request[Any, Any, Any], session_token: str) -> Non
     """The token comes in a header, or in a small plain form. No other body is read to look for it."""
     sent = request.headers.get(CSRF_HEADER, "")
     is_form = request.content_type[0] == "application/x-www-form-urlencoded"
-    if not sent and is_form and 0 < (request.content_length or 0) <= _MAX_FORM_BYTES:
+    if not sent and is_form and 0 < (request.content_length or 0) <= MAX_FORM_BYTES:
         sent = parse_qs((await request.body()).decode("latin-1")).get(CSRF_FIELD, [""])[0]
     if not compare_digest(sent.encode(), csrf_for(session_token).encode()):
         raise Refusal(Codigo.SEM_PERMISSAO, "A página está desatualizada. Recarregue-a e tente de novo.")
