@@ -11,7 +11,9 @@ CREATE TABLE xls_execucao (
     aplicada_em timestamptz NOT NULL DEFAULT now(),
     -- Only the last run of a workbook that is not undone has a rank.
     vigente boolean NOT NULL DEFAULT true,
-    desfeita_em timestamptz
+    desfeita_em timestamptz,
+    desfeita_por text,
+    justificativa_desfazer text
 );
 CREATE INDEX ix_xls_execucao_processamento ON xls_execucao (processamento_id);
 CREATE INDEX ix_xls_execucao_ordem ON xls_execucao (tipo_arquivo, ordem) WHERE vigente;

@@ -1,0 +1,125 @@
+"""One load's transaction."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from adapters.postgres import jobs
+from adapters.postgres.warehouse import scopes
+from adapters.postgres.warehouse.change import Change, Signature, compare
+from adapters.postgres.warehouse.movimento import CONFIRMED, Blend
+from adapters.postgres.warehouse.relations import array, listing, part_of, region, value_columns
+from adapters.postgres.warehouse.source import Source
+from adapters.postgres.warehouse.staging import Copier, Stage
+from application.ports.warehouse import Comparison, Difference
+from domain.batch import Batch, Part
+from domain.changes.blend import Extras
+from domain.changes.plan import Plan
+from domain.changes.rank import Hold, Run
+from domain.job import Claim, Outcome
+from domain.layouts.invoices import MARGIN, MOVIMENTO
+from domain.layouts.model import Layout, Register, Table
+from domain.processamento import Status
+
+
+class PostgresRehearsal:
+    """All of a load but the writing."""
+
+    writes = False
+
+    def __init__(self, copier: Copier, run: Run) -> None:
+        self.run = run
+        self._copier = copier
+        self._sources: dict[str, Source] = {}
+        self._changes: list[Change] = []
+
+    def add(self, batch: Batch) -> None:
+        layout = batch.layout
+        if layout.source not in self._sources:
+            self._sources[layout.source] = Source(self._copier, layout, self.run, writes=self.writes)
+        self._sources[layout.source].add(batch)
+
+    def holds(self, sources: Collection[str], dates: Collection[str]) -> list[Hold]:
+        return scopes.holds_on(self._copier.idle(), sources, dates)
+
+    def is_late(self) -> bool:
+        return bool(scopes.runs(self._copier.idle(), scopes.later_than(self.run)))
+
+    def compare(self, plan: Plan, extras: Extras | None) -> Comparison:
+        source = self._sources[plan.layout.source]
+        outranked = source.settle(plan)
+        differences = []
+        if extras is None or plan.layout.feeds:
+            differences.append(self._note(source.change(plan), plan.layout, source.inserted))
+        if extras is None:
+            return Comparison(differences, outranked)
+        blend = self._blend(source, plan, extras)
+        connection = self._copier.idle()
+        values = value_columns(connection, MOVIMENTO)
+        stored = region(plan.layout, MOVIMENTO, plan.parts)
+        change = compare(
+            connection, self.run, MOVIMENTO, values, wanted=blend.rows(values), stored=stored, removes="true"
+        )
+        differences.append(self._note(change, plan.layout, 0 if plan.layout.feeds else source.inserted))
+        return Comparison(differences, outranked, *blend.disagreements())
+
+    def compare_names(self, register: Register, columns: Mapping[str, Sequence[str]], *, update: bool) -> Difference:
+        table = register.table
+        stage = Stage(self._copier, table)
+        stage.add(columns, keeps=frozenset(stage.values))
+        stage.fill(table.name)
+        return self._note(
+            compare(
+                self._copier.idle(),
+                self.run,
+                table,
+                stage.values,
+                wanted=stage.name,
+                stored=table.name,
+                updates=str(update),
+            )
+        )
+
+    def stored(self, layout: Layout, table: Table, dates: Collection[str]) -> Mapping[Part, int]:
+        scope = layout.scope
+        rows = self._copier.idle().execute(
+            f"SELECT {part_of(layout, 't')}, count(*) FROM {table.name} t "
+            f"WHERE {scope.date} = ANY({array(dates, 'date')}) AND execucao_id <> {self.run.id} "
+            f"GROUP BY {listing(filter(None, (scope.date, scope.group)))}"
+        )
+        return {(group, date): count for group, date, count in rows}
+
+    def _note(self, change: Change, layout: Layout | None = None, inserted: int = 0) -> Difference:
+        self._changes.append(change)
+        return change.difference(layout, inserted=inserted)
+
+    def _blend(self, source: Source, plan: Plan, extras: Extras) -> Blend:
+        if plan.layout.feeds:
+            sales = f"(SELECT * FROM {region(MARGIN, MOVIMENTO, plan.parts)} t WHERE {CONFIRMED})"
+            margin = source.after(plan)
+        else:
+            sales = source.after(plan, belongs=CONFIRMED)
+            margin = region(MARGIN, MARGIN.table, plan.parts)
+        return Blend(self._copier.idle(), sales=sales, margin=margin, extras=extras)
+
+
+class PostgresLoad(PostgresRehearsal):
+    writes = True
+
+    def __init__(self, copier: Copier, run: Run, claim: Claim) -> None:
+        super().__init__(copier, run)
+        self._claim = claim
+        copier.idle().execute("SAVEPOINT load")
+
+    def apply(self, holds: Sequence[Hold]) -> None:
+        connection, claim = self._copier.idle(), self._claim
+        connection.execute("SET LOCAL enable_nestloop = on")
+        for change in self._changes:
+            change.write(Signature(self.run, claim.autor, claim.justificativa))
+        scopes.record(connection, self.run, claim.autor, holds)
+
+    def commit(self, outcome: Outcome, outranked_by: Collection[Run]) -> None:
+        connection = self._copier.idle()
+        if outcome.status is not Status.SUCESSO:
+            connection.execute("ROLLBACK TO SAVEPOINT load")
+        if outcome.status is not Status.ERRO:
+            scopes.record_outranked(connection, self.run.processamento_id, outranked_by)
+        jobs.finish(connection, self._claim, outcome)
