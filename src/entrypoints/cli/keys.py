@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,19 +12,23 @@ from application.queries.administration import Administration
 from domain.access import COMMAND_LINE, Escopo, Reason
 from domain.errors import Refusal, Unavailable
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from dishka import Container
 
 reason_option = click.option("--reason", default="Pela linha de comando.", help="Why, for the audit trail.")
 
 
 @contextmanager
-def _using(kind: type[T]) -> Iterator[T]:
+def _wired() -> Iterator["Container"]:
     from entrypoints.container import build
+    from entrypoints.container.startup import migrate_schema
     from entrypoints.settings import Settings
 
-    container = build(Settings.from_env())
+    settings = Settings.from_env()
+    container = build(settings)
     try:
-        yield container.get(kind)
+        migrate_schema(settings)
+        yield container
     except Refusal as refusal:
         raise click.ClickException(refusal.detail) from None
     except Unavailable as service:
@@ -45,8 +49,8 @@ def keys() -> None:
 @reason_option
 def create(name: str, scope: tuple[Escopo, ...], more: tuple[Escopo, ...], reason: str) -> None:
     """Prints a new key, alone on standard output. It cannot be shown again."""
-    with _using(KeyRing) as ring:
-        issued = ring.create(name, scope + more, Reason(COMMAND_LINE, reason))
+    with _wired() as container:
+        issued = container.get(KeyRing).create(name, scope + more, Reason(COMMAND_LINE, reason))
     click.echo(f"Created key {issued.id}, {issued.nome}. Store it now: it cannot be shown again.", err=True)
     click.echo(issued.chave)
 
@@ -54,8 +58,8 @@ def create(name: str, scope: tuple[Escopo, ...], more: tuple[Escopo, ...], reaso
 @keys.command("list")
 def list_() -> None:
     """Lists the keys, without their secrets."""
-    with _using(Administration) as administration:
-        found = administration.keys()
+    with _wired() as container:
+        found = container.get(Administration).keys()
     rows = [("ID", "NAME", "SCOPES", "CREATED", "LAST USED", "REVOKED")] + [
         (str(key.id), key.nome, ",".join(key.escopos), *map(_when, (key.criada_em, key.usada_em, key.revogada_em)))
         for key in found
@@ -74,12 +78,12 @@ def _when(moment: dt.datetime | None) -> str:
 @reason_option
 def revoke(key: str, reason: str) -> None:
     """Revokes a key at once, with the sessions that it opened."""
-    with _using(Administration) as administration:
-        ids = [each.id for each in administration.keys() if not each.revogada_em and key in (str(each.id), each.nome)]
-    if not ids:
-        raise click.ClickException(f"no key in force has the id or name {key}: see `keys list`")
-    if len(ids) > 1:
-        raise click.ClickException(f"{key} names several keys: give one of the ids {', '.join(map(str, ids))}")
-    with _using(KeyRing) as ring:
-        ring.revoke(ids[0], Reason(COMMAND_LINE, reason))
+    with _wired() as container:
+        found = container.get(Administration).keys()
+        ids = [each.id for each in found if not each.revogada_em and key in (str(each.id), each.nome)]
+        if not ids:
+            raise click.ClickException(f"no key in force has the id or name {key}: see `keys list`")
+        if len(ids) > 1:
+            raise click.ClickException(f"{key} names several keys: give one of the ids {', '.join(map(str, ids))}")
+        container.get(KeyRing).revoke(ids[0], Reason(COMMAND_LINE, reason))
     click.echo(f"Revoked key {ids[0]}.", err=True)
