@@ -1,0 +1,5 @@
+"""Wiring."""
+
+from dishka import Provider, Scope
+
+provider = Provider(scope=Scope.APP)

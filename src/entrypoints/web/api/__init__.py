@@ -1,0 +1,1 @@
+"""The JSON API: each module lists its `ROUTES`."""

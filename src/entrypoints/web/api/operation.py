@@ -1,0 +1,5 @@
+"""Routes."""
+
+from litestar.types import ControllerRouterHandler
+
+ROUTES: list[ControllerRouterHandler] = []
