@@ -1,0 +1,135 @@
+"""An open workbook and its sheets."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from itertools import chain, islice
+from typing import IO
+
+from adapters.workbooks import formats, rows, zips
+from adapters.workbooks.cells import Decoder
+from adapters.workbooks.faults import damaged, oversized
+from adapters.workbooks.package import Package
+from adapters.workbooks.strings import SharedStrings
+from adapters.workbooks.styles import Styles
+from adapters.workbooks.zips import MIB
+from domain.workbook import HEAD_ROWS, Block, Cell, Merge, Row
+
+MAX_SHEETS = 1_000
+
+_FIRST_SLICE = 16 * 1024
+_MAX_HEADS = 32 * MIB
+"""Of all the heads of a workbook together, which the API holds in memory."""
+_CELL_WEIGHT = 16
+_TRUE = ("1", "true")
+
+
+def worksheets(content: IO[bytes], slice_size: int) -> list["Worksheet"]:
+    archive = zips.open_zip(content)
+    if not archive:
+        raise formats.of_file(content)
+    package = Package(archive)
+    main = dict(package.relationships("").values()).get("officeDocument", "xl/workbook.xml")
+    if main not in package or not main.endswith(".xml") or main.startswith(("word/", "ppt/", "visio/")):
+        raise formats.of_zip(archive)
+    return _Book(package, main, slice_size).sheets
+
+
+class _Book:
+    """What the sheets share."""
+
+    def __init__(self, package: Package, main: str, slice_size: int) -> None:
+        self.package = package
+        self.slice_size = slice_size
+        self.sheets: list[Worksheet] = []
+        self._heads = 0
+        links = package.relationships(main)
+        tabs, settings = self._outline(main)
+        for position, tab in enumerate(tabs, 1):
+            link = next((value for key, value in tab.items() if key.endswith(":id")), "")
+            if link and link not in links:
+                raise damaged()
+            kind, part = links.get(link, ("", ""))
+            if kind == "worksheet":
+                hidden = tab.get("state", "visible") != "visible"
+                self.sheets.append(Worksheet(self, part, tab.get("name", ""), position, hidden))
+        if not tabs or len({sheet.part for sheet in self.sheets}) < len(self.sheets):
+            raise damaged()
+
+        parts = dict(links.values())
+        strings = parts.get("sharedStrings", "xl/sharedstrings.xml")
+        self.strings = SharedStrings(self.chunks(strings, min(slice_size, MIB // 4)))
+        styles = parts.get("styles", "xl/styles.xml")
+        has_styles = "styles" in parts or styles in package
+        date1904 = settings.get("date1904") in _TRUE
+        self.decoder = Decoder(
+            cache(lambda: Styles(package.elements(styles) if has_styles else (), date1904=date1904)),
+            uncalculated=settings.get("fullCalcOnLoad") in _TRUE,
+        )
+
+    def _outline(self, main: str) -> tuple[list[dict[str, str]], dict[str, str]]:
+        tabs: list[dict[str, str]] = []
+        settings: dict[str, str] = {}
+        for path, attributes in self.package.elements(main):
+            if path == "sheets/sheet":
+                tabs.append(attributes)
+            elif path in ("workbook/workbookPr", "workbook/calcPr"):
+                settings |= attributes
+            if len(tabs) > MAX_SHEETS:
+                raise oversized("mais de 1.000 abas")
+        return tabs, settings
+
+    def chunks(self, part: str, size: int) -> Iterator[bytes]:
+        """The first is small, since the real parser has to read it."""
+        chunks = self.package.chunks(part, size)
+        first = next(chunks, b"")
+        yield from filter(None, chain((first[:_FIRST_SLICE], first[_FIRST_SLICE:]), chunks))
+
+    def weigh(self, cells: Sequence[Cell]) -> None:
+        self._heads += sum(_CELL_WEIGHT + (len(cell) if isinstance(cell, str) else 0) for cell in cells)
+        if self._heads > _MAX_HEADS:
+            raise oversized("células demais nas primeiras linhas")
+
+
+class Worksheet:
+    def __init__(self, book: _Book, part: str, name: str, position: int, hidden: bool) -> None:
+        self.part = part
+        self.name = name
+        self.position = position
+        self.hidden = hidden
+        self._book = book
+        self._head: list[Row] | None = None
+        self._merges: list[Merge] | None = None
+
+    def head(self) -> Sequence[Row]:
+        if self._head is None:
+            self._head = list(islice(self._filled_rows(), HEAD_ROWS))
+        return self._head
+
+    def blocks(self, after: int) -> Iterator[Block]:
+        decode = partial(self._book.decoder.decode, self._book.strings.get)
+        for grid in rows.grids(self._book.chunks(self.part, self._book.slice_size)):
+            skip = bisect_right(grid.numbers, after)
+            if not skip:
+                yield Block(grid.numbers, grid.columns, decode)
+            elif skip < len(grid.numbers):
+                yield Block(grid.numbers[skip:], {at: tokens[skip:] for at, tokens in grid.columns.items()}, decode)
+
+    def merges(self) -> Sequence[Merge]:
+        if self._merges is None:
+            self._merges = rows.merges(self._book.chunks(self.part, self._book.slice_size))
+        return self._merges
+
+    def _filled_rows(self) -> Iterator[Row]:
+        book = self._book
+        blank: set[bytes | None] = {None}
+        for grid in rows.grids(book.chunks(self.part, min(book.slice_size, 4 * _FIRST_SLICE))):
+            tokens = list(set().union(*grid.columns.values()) - blank)
+            cells = dict(zip(tokens, book.decoder.decode(book.strings.peek, tokens), strict=True))
+            filled = {token: cell for token, cell in cells.items() if cell != ""}
+            if len(blank) < 1_000:
+                blank |= cells.keys() - filled.keys()
+            for place, number in enumerate(grid.numbers if filled else ()):
+                if row := {at: filled[column[place]] for at, column in grid.columns.items() if column[place] in filled}:
+                    book.weigh(list(row.values()))
+                    yield Row(number, row)

@@ -1,0 +1,184 @@
+"""Splits a sheet's XML into one token per cell, by column, without decoding any.
+
+A token is the cell's XML after its `r=`, such as ` s="1"><v>45901</v></c>`, with any formula cut down to `<f/>`;
+an absent cell is `None`. One regular expression splits a slice that it matches from end to end, as it does what
+Excel and most exporters write. Any other slice goes through a real parser, which gives tokens of the same form.
+"""
+
+import operator
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+
+from msgspec import Struct
+
+from adapters.workbooks.faults import damaged
+from adapters.workbooks.markup import Parser
+from domain.workbook import Merge
+
+_MAX_ROW = 10**9
+_MAX_SHAPE = 256
+_MAX_CELLS = 1 << 20
+"""In one grid, absent ones included."""
+
+_ROW = rb'<row[^<>]{0,200}? r="([0-9]{1,9})"[^<]*+(?:%s</row>|(?<=/>))'
+# No text matches two of the alternatives, so a row that fails does not backtrack through their combinations.
+_CELL = (
+    rb'(?:<c r="%s\1"([^<]*+(?:<v[^<]*+</v></c>|<is><t[^<]*+</t></is></c>|(?<=/>)'
+    rb"|<f/><v[^<]*+</v></c>|(?:<f/>|)(?:<v ?/>|<is><t ?/></is>|)</c>))|)"
+)
+_LETTERS = re.compile(rb'<c r="([A-Z]{1,3})[0-9]')
+_FORMULA = re.compile(rb"<f[ >][^<]*+(?:</f>|)")
+_REFERENCE = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,9})")
+_CONTENT = re.compile(rb"<is>.*</is>", re.DOTALL), re.compile(rb"<v[ >].*</v>", re.DOTALL)
+
+
+class Grid(Struct, frozen=True):
+    numbers: list[int]
+    columns: dict[int, list[bytes | None]]
+
+
+def grids(chunks: Iterable[bytes]) -> Iterator[Grid]:
+    """All the rows, in order."""
+    parser, shape = _SheetParser(), _Shape()
+    for data in parser.slices(chunks):
+        if (plain := parser.plain(data)) and (grid := shape.split(plain)):
+            parser.advance(grid.numbers)
+            yield grid
+        else:
+            parser.feed(data)
+            yield from parser.take()
+    parser.finish()
+    yield from parser.take()
+
+
+def merges(chunks: Iterable[bytes]) -> list[Merge]:
+    parser = _MergeParser()
+    for data in parser.slices(chunks):
+        plain = parser.plain(data)
+        if not (plain and plain.endswith(b"</row>") and b"sheetData" not in plain):
+            parser.feed(data)
+    parser.finish()
+    return parser.merges
+
+
+class _Shape:
+    """The columns that the rows have had so far, as a pattern that matches one row."""
+
+    def __init__(self) -> None:
+        self._letters: list[bytes] = []
+        self._formulas = False
+
+    def split(self, data: bytes) -> Grid | None:
+        if not data.endswith(b"</row>"):
+            return None
+        return (self._letters and self._match(data)) or (self._learn(data) and self._match(data)) or None
+
+    def _learn(self, data: bytes) -> bool:
+        letters = set(_LETTERS.findall(data))
+        formulas = b"<f" in data
+        if len(letters) > _MAX_SHAPE or (letters.issubset(self._letters) and formulas <= self._formulas):
+            return False
+        if len(letters.union(self._letters)) <= _MAX_SHAPE:
+            letters.update(self._letters)
+        self._letters, self._formulas = sorted(letters, key=lambda name: _column(name.decode())), formulas
+        self._row = re.compile(_ROW % b"".join(_CELL % name for name in self._letters))
+        return True
+
+    def _match(self, data: bytes) -> Grid | None:
+        if self._formulas:
+            data = _FORMULA.sub(b"<f/>", data)
+        # For each row: what lies before it, its number and its cells. So a column is a stride of one flat list.
+        stride = len(self._letters) + 2
+        flat = self._row.split(data, _MAX_CELLS // stride)
+        if b"".join(flat[::stride]).strip():
+            return None
+        columns = {_column(name.decode()): flat[at::stride] for at, name in enumerate(self._letters, 2)}
+        return Grid(list(map(int, flat[1::stride])), {at: tokens for at, tokens in columns.items() if any(tokens)})
+
+
+class _SheetParser(Parser):
+    item = "row"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows: list[tuple[int, dict[int, bytes]]] = []
+        self._last = 0
+        self._number: int | None = None
+        self._cells: dict[int, bytes] = {}
+        self._column = -1
+        self._opening = b""
+
+    def advance(self, numbers: Sequence[int]) -> None:
+        if not all(map(operator.lt, [self._last, *numbers], [*numbers, _MAX_ROW])):
+            raise damaged()
+        self._last = numbers[-1]
+
+    def take(self) -> Iterator[Grid]:
+        rows, self._rows = [(number, cells) for number, cells in self._rows if cells], []
+        height = _MAX_CELLS // (len({at for _, cells in rows for at in cells}) + 1)
+        for first in range(0, len(rows), height):
+            some = rows[first : first + height]
+            used = sorted({at for _, cells in some for at in cells})
+            yield Grid([number for number, _ in some], {at: [cells.get(at) for _, cells in some] for at in used})
+
+    def start(self, name: str, attributes: dict[str, str]) -> None:
+        if not self.path and name != "worksheet":
+            raise damaged()
+        if name == "c" and self.path[1:] == ["sheetData", "row"]:
+            self._start_cell(attributes)
+        elif name == "row" and self.path[1:] == ["sheetData"]:
+            self._number = int(attributes["r"]) if "r" in attributes else None
+            self._cells, self._column = {}, -1
+        elif name in ("c", "row") and not {"anchor", "extLst"}.intersection(self.path):
+            # Out of place, it would be data left out. Only a drawing's anchor or an extension has such names too.
+            raise damaged()
+
+    def _start_cell(self, attributes: dict[str, str]) -> None:
+        self._column += 1
+        if "r" in attributes:
+            number, self._column = _position(attributes["r"])
+            if self._number not in (None, number):
+                raise damaged()
+            self._number = number
+        style, kind = attributes.get("s", "").strip(), attributes.get("t", "n")
+        if self._column in self._cells or self._column > _column("ZZZ") or not (style + kind).isalnum():
+            raise damaged()
+        self._opening = f' s="{style}" t="{kind}">'.encode()
+        self.copy()
+
+    def copied(self, content: bytes) -> None:
+        value = _CONTENT[0].search(content) or _CONTENT[1].search(content)
+        formula = b"<f/>" if b"</f>" in content else b""
+        self._cells[self._column] = b"%s%s%s</c>" % (self._opening, formula, value[0] if value else b"")
+
+    def end(self, name: str) -> None:
+        if name == "row" and self.path[1:] == ["sheetData"]:
+            self.advance([self._last + 1 if self._number is None else self._number])
+            self._rows.append((self._last, self._cells))
+
+
+class _MergeParser(Parser):
+    item = "row"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.merges: list[Merge] = []
+
+    def start(self, name: str, attributes: dict[str, str]) -> None:
+        if name == "mergeCell":
+            rows, columns = zip(*map(_position, attributes["ref"].split(":")), strict=True)
+            self.merges.append(Merge(min(rows), max(rows), min(columns), max(columns)))
+
+
+def _position(reference: str) -> tuple[int, int]:
+    match = _REFERENCE.fullmatch(reference)
+    if not match:
+        raise damaged()
+    return int(match[2]), _column(match[1].upper())
+
+
+@cache
+def _column(letters: str) -> int:
+    """A is 0."""
+    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters))) - 1
