@@ -38,18 +38,20 @@ class Interrupted(Exception):
         self.setback = setback
 
 
-def last_straw(setback: Setback, earlier_failures: int) -> Outcome | None:
-    """How the workbook ends, if it has had its attempts."""
-    if not setback.is_attempt or earlier_failures + 1 < ATTEMPTS:
-        return None
+def failure(setback: Setback) -> Outcome:
     return Outcome(
         status=Status.ERRO,
         erro_codigo="falha_interna",
         erro_mensagem=(
-            f"O arquivo não pôde ser processado em {ATTEMPTS} tentativas; na última, {setback.value}. "
-            "Nada foi alterado. Envie-o de novo e, se a falha se repetir, avise o administrador."
+            f"O arquivo não pôde ser processado: {setback.value}. Nada foi alterado. "
+            "Envie-o de novo e, se a falha se repetir, avise o administrador."
         ),
     )
+
+
+def last_straw(setback: Setback, earlier_failures: int) -> Outcome | None:
+    """How the workbook ends, if it has had its attempts."""
+    return failure(setback) if setback.is_attempt and earlier_failures + 1 >= ATTEMPTS else None
 
 
 def back_off(failures: int, longest: float) -> float:

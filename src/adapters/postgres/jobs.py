@@ -80,7 +80,7 @@ _RELEASE = f"""
 _FINISH = f"""
     WITH ended AS (
         UPDATE xls_processamento SET
-            status = %(status)s, posse = NULL, posse_ate = NULL, tentativas = 0, esperas = 0,
+            status = %(status)s, posse = NULL, posse_ate = NULL, esperas = 0,
             concluido_em = clock_timestamp(), tempo_ms = extract(epoch FROM clock_timestamp() - iniciado_em) * 1000,
             periodo_inicial = %(periodo_inicial)s, periodo_final = %(periodo_final)s,
             registros_processados = %(registros_processados)s, linhas_efetivas = %(linhas_efetivas)s,

@@ -52,8 +52,16 @@ class Waker(Protocol):
         """Hints to the workers that there may be work. It never blocks and never fails."""
 
 
+class Hints(Protocol):
+    def listen(self, on_hint: Callable[[], None]) -> None:
+        """Blocks until the hints' carrier is lost, and then raises `Unavailable`."""
+
+
 class Runner(Protocol):
     """Reads workbooks where they can hurt nothing else, under caps on memory and time."""
+
+    def warm(self) -> None:
+        """Gets ready for the next job, so that it does not pay for the start."""
 
     def run(self, claim: Claim, cancelled: Callable[[], Setback | None]) -> Outcome:
         """Loads and commits, or stops as soon as `cancelled` gives a reason. Raises `Interrupted`."""
