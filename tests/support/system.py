@@ -16,7 +16,7 @@ from entrypoints.local.daemon import Daemon
 from tests.support.faults import Breakable
 from tests.support.waiting import eventually
 
-COMMAND = (sys.executable, "-m", "entrypoints.cli")
+COMMAND = (sys.executable, "-P", "-m", "entrypoints.cli")
 
 # No setting of the developer's shell may reach a process under test: it could name a real database or chat.
 MACHINE = {

@@ -84,4 +84,4 @@ def run(*command: str | Path, **options: Any) -> str:
     done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
     if done.returncode:
         raise LocalError(f"{Path(command[0]).name} falhou:\n{done.stderr.strip()}")
-    return done.stdout
+    return str(done.stdout)

@@ -14,14 +14,11 @@ from entrypoints.local.daemon import LocalError
 PACKAGES = ("postgresql 18.*", "redis-server 8.*", "garage 2.2.*")
 
 
-def user_cache() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "bi-comercial"
-
-
 def installed() -> Path:
     """Returns the folder of the executables, after installing them if nobody has."""
     # PostgreSQL refuses to run as root, and no other user can reach into root's home.
-    cache = Path("/var/cache/bi-comercial") if os.geteuid() == 0 else user_cache()
+    caches = "/var/cache" if os.geteuid() == 0 else os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    cache = Path(caches, "bi-comercial")
     prefix = cache / f"programs-{hashlib.sha256(repr(PACKAGES).encode()).hexdigest()[:8]}"
     complete = prefix / ".complete"
     umask = os.umask(0o022)
