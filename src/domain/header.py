@@ -33,6 +33,8 @@ class Header(Struct, frozen=True):
     """With the cells that are merged down into it."""
     places: Mapping[Field, Sequence[int]]
     """The columns in which each field was found."""
+    above: tuple[Row, ...] = ()
+    """The upper half of a header of two rows."""
 
     @property
     def missing(self) -> list[Field]:
@@ -68,15 +70,16 @@ def _candidates(rows: Sequence[Row], layout: Layout, merges: Callable[[], Sequen
     above = Row(0, {})
     for row in rows:
         if any(cell_key(cell) in fields for cell in row.cells.values()):
+            upper: tuple[Row, ...] = ()
             overhead = {column: cell for column, cell in above.cells.items() if column not in row.cells}
             if row.number == above.number + 1 and any(cell_key(cell) in fields for cell in overhead.values()):
                 if merges:
                     merged = {span.first_column for span in merges() if span.first_row < row.number <= span.last_row}
                     overhead = {column: cell for column, cell in overhead.items() if column in merged}
-                row = Row(row.number, {**overhead, **row.cells})
+                row, upper = Row(row.number, {**overhead, **row.cells}), (above,) if overhead else ()
             places: dict[Field, list[int]] = {}
             for column in sorted(row.cells):
                 if field := fields.get(cell_key(row.cells[column])):
                     places.setdefault(field, []).append(column)
-            yield Header(layout, row, places)
+            yield Header(layout, row, places, upper)
         above = row

@@ -1,0 +1,78 @@
+"""Days and months. Text is read day first."""
+
+import datetime as dt
+import re
+from functools import lru_cache
+
+from domain.cells import faults
+from domain.cells.faults import Result
+from domain.text import fold
+from domain.workbook import Cell
+
+_YEARS = range(1950, 2101)
+"""Any other is a slip of the finger, or a small number with a date's format."""
+
+_EPOCH = dt.date(1899, 12, 30)
+_FIRST_SERIAL, _END_SERIAL = ((dt.date(year, 1, 1) - _EPOCH).days for year in (1990, 2101))
+
+_MONTH_NAMES = "JANEIRO FEVEREIRO MARCO ABRIL MAIO JUNHO JULHO AGOSTO SETEMBRO OUTUBRO NOVEMBRO DEZEMBRO"
+_MONTHS = {
+    spelling: number
+    for number, name in enumerate(_MONTH_NAMES.split(), 1)
+    for spelling in (name, name[:3], str(number), f"{number:02}")
+}
+_GAP = r"(?:\.? DE |\.? ?[-/] ?|\. ?| )"
+_YEAR = r"(?P<year>[0-9]{4}|[0-9]{2})"
+_DAY_FORMS = (
+    re.compile(rf"(?P<day>[0-9]{{1,2}}){_GAP}(?P<month>[0-9]{{1,2}}|[A-Z]+){_GAP}{_YEAR}"),
+    re.compile(r"(?P<year>[0-9]{4})[-/.](?P<month>[0-9]{1,2})[-/.](?P<day>[0-9]{1,2})"),
+)
+_MONTH_FORMS = (
+    re.compile(rf"(?P<month>[A-Z]+){_GAP}?{_YEAR}"),
+    re.compile(rf"(?P<month>[0-9]{{1,2}}){_GAP}(?P<year>[0-9]{{4}})"),
+    re.compile(r"(?P<year>[0-9]{4})[-/.](?P<month>[0-9]{1,2})"),
+)
+# AM and PM are left out on purpose: they come with dates that put the month first.
+_TIME = re.compile(r"[T ][0-9]{1,2}[:h][0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?(?:Z| ?[-+][0-9]{2}(?::?[0-9]{2})?)?$")
+
+
+def day(cell: Cell) -> Result:
+    if isinstance(cell, str):
+        return _written_day(_TIME.sub("", cell)[:50]) or faults.NOT_DATE
+    if isinstance(cell, dt.date):
+        return dt.date.isoformat(cell) if cell.year in _YEARS else faults.NOT_DATE
+    if isinstance(cell, int | float) and _FIRST_SERIAL <= cell < _END_SERIAL:
+        return (_EPOCH + dt.timedelta(int(cell))).isoformat()
+    return faults.NOT_DATE
+
+
+def day_until(last: str, cell: Cell) -> Result:
+    value = day(cell)
+    return faults.FUTURE if isinstance(value, str) and value > last else value
+
+
+def month(cell: Cell) -> Result:
+    if isinstance(value := day(cell), str):
+        return f"{value[:7]}-01"
+    return (isinstance(cell, str) and _written(cell, _MONTH_FORMS)) or faults.NOT_MONTH
+
+
+@lru_cache(maxsize=4096)
+def _written_day(text: str) -> str:
+    """Cached, for with their times the cells of one day all differ."""
+    return _written(text.rstrip(" ,"), _DAY_FORMS)
+
+
+def _written(text: str, forms: tuple[re.Pattern[str], ...]) -> str:
+    text = fold(text)
+    found = next(filter(None, (form.fullmatch(text) for form in forms)), None)
+    if not found:
+        return ""
+    year = int(found["year"])
+    if len(found["year"]) == 2:
+        year += 2000 if year < 70 else 1900
+    try:
+        date = dt.date(year, _MONTHS.get(found["month"], 0), int(found.groupdict().get("day", 1)))
+    except ValueError:
+        return ""
+    return date.isoformat() if year in _YEARS else ""

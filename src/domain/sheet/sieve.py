@@ -1,0 +1,141 @@
+"""Telling data from what people put around it: blank rows, notes, totals, repeated headers, cancellations."""
+
+import datetime as dt
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Set
+from itertools import chain, compress, islice
+from operator import attrgetter
+
+from msgspec import Struct
+
+from domain.cells import converters
+from domain.cells.numbers import Numbers, marks_shown
+from domain.header import SITUATION, Header, cell_key
+from domain.layouts.model import Field, Kind
+from domain.sheet.column import Column
+from domain.sheet.merges import MergedCells
+from domain.text import clean
+from domain.workbook import Block, Cell, Sheet
+
+_MEMO_BYTES = 16 * 2**20
+
+_START = r"^[^\w\n]*"
+_TOTAL_WORD = r"(?P<total>(?:sub[- ]?)?tota(?:l|is)(?![-./]?\w))"
+_TOTAL = re.compile(_START + _TOTAL_WORD, re.I)
+_CANCELLED = re.compile(_START + "(?P<cancelled>cancelad)", re.I | re.M)
+
+
+class Sifted(Struct, frozen=True):
+    """The rows of a block that are not plain data, by their index in it."""
+
+    block: Block
+    stray: Set[int]
+    """They have something, but no key cell."""
+    totals: Set[int]
+    skipped: Set[int]
+    """Those, the blank rows and the repeats of the header."""
+    cancelled: Set[int]
+
+
+class Sieve:
+    """One pass over a sheet. After each block, `columns` hold its values."""
+
+    def __init__(self, sheet: Sheet, header: Header, today: dt.date) -> None:
+        self._sheet = sheet
+        self._header = header
+        self._titles: dict[int, set[str]] = {column: {""} for column, *_ in header.places.values()}
+        self._block = Block((), {}, lambda _: ())
+        self.numbers = Numbers(self._survey)
+        by_kind = converters(today, self.numbers)
+        self.columns = [
+            Column(field, index, by_kind[field.kind], lenient=header.layout.public, signs=self._signs(field, index))
+            for field, (index, *_) in header.places.items()
+        ]
+        for row in (*header.above, header.row):
+            for column in self._titles.keys() & row.cells.keys():
+                self._titles[column].add(cell_key(row.cells[column]))
+        self._keys = [column for column in self.columns if column.field.column in header.layout.table.key]
+        self._others = [column for column in self.columns if column not in self._keys]
+
+    def __iter__(self) -> Iterator[Sifted]:
+        merged = MergedCells(self._sheet.merges, self._header.row.number)
+        for block in filter(attrgetter("numbers"), self._sheet.blocks(self._header.row.number)):
+            self._block = block
+            while sum(column.weight for column in self.columns) > _MEMO_BYTES:
+                max(self.columns, key=attrgetter("weight")).forget()
+            for column in self._keys:
+                column.read(block)
+            keyless = set.intersection(*(column.rows(column.empty) for column in self._keys))
+            blank = keyless - self._having(keyless, _is_filled)
+            if len(blank) < len(block.numbers):
+                for column in self._others:
+                    column.read(block)
+                merged.fill(block, self.columns, blank)
+                yield self._sift(blank)
+
+    def _sift(self, blank: Set[int]) -> Sifted:
+        gaps = Counter(chain.from_iterable(column.rows(column.empty) - blank for column in self._keys))
+        repeats = set(filter(self._repeats_header, self._signed("title") - blank))
+        sparse = {row for row, empty in gaps.items() if empty >= min(2, len(self._keys))}
+        totals = (self._signed("total") | self._having(sparse, _says_total)) - repeats - blank
+        stray = {row for row in sparse if gaps[row] == len(self._keys)} - totals
+        skipped = repeats | totals | stray | blank
+        return Sifted(self._block, stray, totals, skipped, self._signed("cancelled") - skipped)
+
+    def _signs(self, field: Field, index: int) -> re.Pattern[str] | None:
+        if field.column not in self._header.layout.table.key:
+            return _CANCELLED if field is SITUATION else None
+        words = re.findall(r"\w+", str(self._header.row.cells[index]))
+        title = r"\W*".join(words)
+        return re.compile(rf"{_START}(?:(?P<title>{title}[^\w\n]*$)|{_TOTAL_WORD})", re.I | re.M)
+
+    def _signed(self, sign: str) -> set[int]:
+        return set().union(*(column.rows(column.signed[sign]) for column in self.columns))
+
+    def _repeats_header(self, row: int) -> bool:
+        """Column for column: under the same names in another order, the values would land in the wrong place."""
+        present = self._titles.keys() & self._block.columns.keys()
+        cells = self._block.decode([self._block.columns[column][row] for column in present])
+        return all(
+            isinstance(cell, str) and cell_key(cell) in self._titles[column]
+            for column, cell in zip(present, cells, strict=True)
+        )
+
+    def _having(self, rows: Set[int], test: Callable[[Cell], object]) -> set[int]:
+        """Those of the rows with a cell that passes the test, in any column, read or not."""
+        if not rows:
+            return set()
+        order = sorted(rows)
+        columns = [list(map(tokens.__getitem__, order)) for tokens in self._block.columns.values()]
+        distinct = list(set().union(*columns))
+        passed = set(compress(distinct, map(test, self._block.decode(distinct)))) if distinct else set()
+        return set().union(*(compress(order, map(passed.__contains__, tokens)) for tokens in columns if passed))
+
+    def _survey(self, seen: Set[str]) -> Set[str]:
+        """The decimal marks of the sheet, from this block on.
+
+        The first will do, for a workbook that later contradicts it is refused. A public register is not, so
+        there it takes them all.
+        """
+        ahead = chain.from_iterable(map(self._marks, self._from_here()))
+        if self._header.layout.public:
+            return {*seen, *ahead}
+        return seen or set(islice(ahead, 1))
+
+    def _from_here(self) -> Iterator[Block]:
+        yield self._block
+        yield from self._sheet.blocks(self._block.numbers[-1])
+
+    def _marks(self, block: Block) -> Iterator[str]:
+        numeric = (block.columns.get(column.index, ()) for column in self.columns if column.field.kind is Kind.NUMBER)
+        tokens = list(set().union(*numeric))
+        return marks_shown(block.decode(tokens) if tokens else ())
+
+
+def _is_filled(cell: Cell) -> bool:
+    return not isinstance(cell, str) or bool(clean(cell))
+
+
+def _says_total(cell: Cell) -> bool:
+    return isinstance(cell, str) and bool(_TOTAL.match(cell.strip()))
