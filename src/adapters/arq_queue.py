@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 QUEUE = "bi-comercial:queue"
 BELL = "bi-comercial:bell"
+"""A set of one member, so it does not grow while no worker listens."""
 _HINT = "wake"
 _TIMEOUTS: dict[str, Any] = {"socket_timeout": 2, "socket_connect_timeout": 2}
 _CODEC: dict[str, Any] = {"job_serializer": msgspec.msgpack.encode, "job_deserializer": msgspec.msgpack.decode}
@@ -55,7 +56,7 @@ class ArqWaker:
             self._wanted.clear()
             try:
                 await redis.enqueue_job(_HINT)
-                await redis.pipeline().lpush(BELL, 1).ltrim(BELL, 0, 0).execute()
+                await redis.zadd(BELL, {"rung": 0})
             except (RedisError, OSError):
                 log.warning("hint lost; the workers' sweep will find the work", extra={"service": "Redis"})
         await redis.connection_pool.disconnect()
@@ -64,7 +65,7 @@ class ArqWaker:
 class _Listener(Worker):
     async def heart_beat(self) -> None:
         """arq calls this between polls. Waiting for the bell here, instead of sleeping, makes a hint instant."""
-        await self.pool.execute_command("BLPOP", BELL, 1)
+        await self.pool.bzpopmin(BELL, timeout=1)
 
 
 class ArqHints:

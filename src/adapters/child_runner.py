@@ -66,7 +66,7 @@ class _Child:
         """What a large workbook left behind must not count against the next one."""
         return (
             self._popen.poll() is None
-            and self._process.status() != psutil.STATUS_STOPPED
+            and self._process.status() not in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
             and (not self._ready or self._process.memory_info().rss < self._caps.memory_bytes / 2)
         )
 
