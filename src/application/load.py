@@ -79,8 +79,9 @@ def _compare_source(load: Rehearsal, tally: Tally, content: Content) -> None:
     tally.add_plan(planned, comparison.outranked, blend.warnings(comparison.left_out, comparison.mismatched))
     for table, counts, removed in map(structs.astuple, comparison.differences):
         tally.add_counts(table, counts)
-        if tally.guarded and guard.may_trip(planned, counts.removidas):
-            tally.add_excesses(table, counts, guard.excesses(planned, removed, load.stored(layout, table, dates)))
+        suspect = tally.guarded and guard.may_trip(planned, counts.removidas)
+        if suspect and (excesses := guard.excesses(planned, removed, load.stored(layout, table, dates))):
+            tally.stop(table, excesses, guard.describe(layout, load.removals(table, guard.SHOWN)))
     if planned.parts:
         for register, columns in content.names():
             tally.add_counts(register.table, load.compare_names(register, columns, update=not load.is_late()).counts)

@@ -57,6 +57,9 @@ class Rehearsal(Protocol):
     def stored(self, layout: Layout, table: Table, dates: Collection[str]) -> Mapping[Part, int]:
         """How many rows each part had before this load."""
 
+    def removals(self, table: Table, limit: int) -> Sequence[Mapping[str, object]]:
+        """The keys of the first rows that would be removed."""
+
 
 class Load(Rehearsal, Protocol):
     """One transaction."""

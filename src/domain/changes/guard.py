@@ -2,15 +2,17 @@
 
 import datetime as dt
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from domain.batch import Part
 from domain.changes.plan import Plan
 from domain.layouts import DATA_TABLES
-from domain.layouts.model import Table
+from domain.layouts.model import Layout, Table
 from domain.problems import Gravidade, Problem, Rejected
 
 CODIGO = "remocao_em_massa"
+SHOWN = 500
+"""How many of the rows that would go are listed for the administrator."""
 
 
 def may_trip(plan: Plan, removed: int) -> bool:
@@ -41,6 +43,23 @@ def excesses(plan: Plan, removed: Mapping[Part, int], stored: Mapping[Part, int]
         )
         for bucket in sorted(gone)
         if gone[bucket] > guard.rows and gone[bucket] * 100 > held[bucket] * guard.percent
+    ]
+
+
+def describe(layout: Layout, keys: Iterable[Mapping[str, object]]) -> list[Problem]:
+    names = {field.column: field.headers[0] for field in layout.fields if field.headers}
+
+    def shown(column: str, value: object) -> str:
+        return f"{names[column]} {format(value, '%d/%m/%Y') if isinstance(value, dt.date) else value}"
+
+    return [
+        Problem(
+            gravidade=Gravidade.AVISO,
+            codigo="linha_seria_removida",
+            mensagem="Esta linha gravada não está na planilha, e seria removida.",
+            valor=", ".join(shown(column, value) for column, value in key.items() if column in names),
+        )
+        for key in keys
     ]
 
 

@@ -16,7 +16,7 @@ from domain.job import Counts, Outcome
 from domain.layouts import DATA_TABLES, PROFILES
 from domain.layouts.model import Table
 from domain.mapping import Mapping
-from domain.problems import Gravidade, Problem, Rejected
+from domain.problems import KEPT, Gravidade, Problem, Rejected
 from domain.processamento import Status
 from domain.reading import Reading
 from domain.workbook import Sheet
@@ -36,6 +36,7 @@ class Tally:
         self._totals: defaultdict[str, Decimal] | None = defaultdict(Decimal) if totals else None
         self._counts: dict[str, Counts] = {}
         self._outranked = 0
+        self._would_go: Sequence[Problem] = ()
         self._rejection: Rejected | None = None
         self._preamble = [f"Mapeamento: revisão {mapping.revisao}{'' if mapping.colunas else ' (cabeçalhos padrão)'}."]
         if remover is not None:
@@ -61,11 +62,13 @@ class Tally:
     def add_counts(self, table: Table, counts: Counts) -> None:
         self._counts[table.name] = counts
 
-    def add_excesses(self, table: Table, counts: Counts, excesses: Sequence[Problem]) -> None:
-        for excess in excesses:
-            self._reading.problems.add(excess)
-        if excesses:
-            self.reject(guard.rejection(table, counts.removidas))
+    def stop(self, table: Table, excesses: Iterable[Problem], rows: Sequence[Problem]) -> None:
+        """The removal guard has tripped. A margin load may trip it in two tables, which says the same thing twice."""
+        if not self._rejection:
+            for excess in excesses:
+                self._reading.problems.add(excess)
+            self._would_go = rows
+            self.reject(guard.rejection(table, self._counts[table.name].removidas))
 
     def reject(self, rejection: Rejected) -> None:
         self._rejection = rejection
@@ -113,8 +116,8 @@ class Tally:
             erro_codigo=self._rejection.codigo if self._rejection else None,
             erro_mensagem=message,
             log=[*self._preamble, *reading.log, *skipped, *written, *self._log],
-            problemas=reading.problems.first(),
-            total_problemas=sum(reading.problems.count.values()),
+            problemas=[*reading.problems.first(), *self._would_go][:KEPT],
+            total_problemas=sum(reading.problems.count.values()) + len(self._would_go),
             colunas=reading.columns,
             cabecalhos=reading.headers,
             totais=dict(self._totals or {}),

@@ -6,6 +6,10 @@ from domain.tipo import TipoArquivo as Tipo
 from tests.contract.warehouse.books import book, counts, day, invoices, margin, sales, snapshot
 
 
+def errors(outcome):
+    return [problem for problem in outcome.problemas if problem.gravidade == "ERRO"]
+
+
 def days(filial, listed):
     """`listed` has the number of invoices of each day."""
     return [row for n, count in enumerate(listed, 1) for row in invoices(filial, day(n), range(1, count + 1))]
@@ -28,9 +32,19 @@ def test_the_thresholds_hold_per_branch(loader, stored, listed, stopped_at):
 
     outcome = loader.load(sales(*days(1, listed), *other_branch), tipo=Tipo.RELATORIO18)
 
-    assert [problem.mensagem.split(":")[0] for problem in outcome.problemas] == [f"Filial 1, {at}" for at in stopped_at]
+    assert [problem.mensagem.split(":")[0] for problem in errors(outcome)] == [f"Filial 1, {at}" for at in stopped_at]
     assert outcome.erro_codigo == ("remocao_em_massa" if stopped_at else None)
     assert (snapshot(loader) == before) == bool(stopped_at)
+
+
+def test_it_lists_the_rows_that_would_go(loader):
+    loader.load(sales(*days(1, [12])), tipo=Tipo.RELATORIO18)
+
+    outcome = loader.load(sales(*days(1, [1])), tipo=Tipo.RELATORIO18)
+
+    listed = {problem.valor for problem in outcome.problemas if problem.codigo == "linha_seria_removida"}
+    assert listed == {f"Filial 1, Data 01/09/2025, Nota {n}, Cód. Produto 1" for n in range(2, 13)}
+    assert outcome.avisos == 0
 
 
 def test_new_days_do_not_dilute_the_count(loader):
@@ -82,4 +96,4 @@ def test_goals_are_guarded_by_month(loader, stored, listed, stopped):
     goals(stored)
 
     expected = [f"Mês 09/2025: 3 de {stored} linhas seriam removidas."] if stopped else []
-    assert [problem.mensagem for problem in goals(listed).problemas] == expected
+    assert [problem.mensagem for problem in errors(goals(listed))] == expected

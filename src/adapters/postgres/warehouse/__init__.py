@@ -52,8 +52,9 @@ class PostgresWarehouse:
             lane = connection.execute("SELECT raia FROM xls_processamento WHERE id = %s", [processamento_id]).fetchone()
             if lane is None:
                 raise Refusal(Codigo.NAO_ENCONTRADO, f"O processamento {processamento_id} não existe.")
+            # It has no lease, so the server itself must free the lane if this process stops.
+            connection.execute("SET LOCAL idle_in_transaction_session_timeout = '10s'; SET LOCAL enable_nestloop = on")
             lock_lane(connection, lane[0])
-            connection.execute("SET LOCAL enable_nestloop = on")
             yield PostgresUndo(connection, processamento_id, autor, justificativa)
 
     @contextmanager

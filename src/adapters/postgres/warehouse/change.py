@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 from psycopg import Connection
+from psycopg.rows import dict_row
 from psycopg.sql import quote
 
 from adapters.postgres.warehouse.relations import BOOKKEEPING, listing, part_of, same, value_columns
@@ -29,7 +30,7 @@ class Change:
 
     def __init__(self, connection: Connection, table: Table, values: Sequence[str], query: str) -> None:
         self._connection = connection
-        self._table = table
+        self.table = table
         self._written = (*values, "processamento_id", "execucao_id")
         self._name = f"change_{table.name}"
         self._size = connection.execute(f"CREATE TEMP TABLE {self._name} ON COMMIT DROP AS {query}").rowcount
@@ -45,12 +46,17 @@ class Change:
             totals[action] += count
             if action == "remove":
                 removed[group, date] = count
-        return Difference(self._table, Counts(inserted + totals["insert"], totals["update"], totals["remove"]), removed)
+        return Difference(self.table, Counts(inserted + totals["insert"], totals["update"], totals["remove"]), removed)
+
+    def removals(self, limit: int) -> list[dict[str, object]]:
+        key = listing(self.table.key)
+        query = f"SELECT {key} FROM {self._name} WHERE action = 'remove' ORDER BY {key} LIMIT {limit}"
+        return self._connection.cursor(row_factory=dict_row).execute(query).fetchall()
 
     def write(self, signature: Signature) -> None:
         if not self._size:
             return
-        table, run = self._table, signature.run
+        table, run = self.table, signature.run
         row = (*BOOKKEEPING, *table.key, *value_columns(self._connection, table))
         self._connection.execute(
             f"""

@@ -29,7 +29,7 @@ class PostgresRehearsal:
         self.run = run
         self._copier = copier
         self._sources: dict[str, Source] = {}
-        self._changes: list[Change] = []
+        self._changes: dict[Table, Change] = {}
 
     def add(self, batch: Batch) -> None:
         layout = batch.layout
@@ -87,8 +87,11 @@ class PostgresRehearsal:
         )
         return {(group, date): count for group, date, count in rows}
 
+    def removals(self, table: Table, limit: int) -> Sequence[Mapping[str, object]]:
+        return self._changes[table].removals(limit)
+
     def _note(self, change: Change, layout: Layout | None = None, inserted: int = 0) -> Difference:
-        self._changes.append(change)
+        self._changes[change.table] = change
         return change.difference(layout, inserted=inserted)
 
     def _blend(self, source: Source, plan: Plan, extras: Extras) -> Blend:
@@ -112,7 +115,7 @@ class PostgresLoad(PostgresRehearsal):
     def apply(self, holds: Sequence[Hold]) -> None:
         connection, claim = self._copier.idle(), self._claim
         connection.execute("SET LOCAL enable_nestloop = on")
-        for change in self._changes:
+        for change in self._changes.values():
             change.write(Signature(self.run, claim.autor, claim.justificativa))
         scopes.record(connection, self.run, claim.autor, holds)
 
