@@ -38,9 +38,8 @@ def test_text_is_never_a_formula_a_link_or_a_number():
 @example([" a\n b ", "_x0041_", "\0\x0b\r", "<&>\"'", "\uffff"])
 def test_any_text_comes_back_as_it_was(texts):
     file = written(Tab("A", [Column("a")], [[text] for text in texts]))
-    assert CalamineWorkbook.from_filelike(file, load_merged_cells=False).get_sheet_by_index(0).to_python()[1:] == [
-        [text] for text in texts
-    ]
+    sheet = CalamineWorkbook.from_filelike(file).get_sheet_by_index(0, load_merged_cells=False)
+    assert sheet.to_python()[1:] == [[text] for text in texts]
 
 
 def test_cells_have_the_type_of_their_value():

@@ -15,7 +15,8 @@ IPE, SABIA, ALPHA, PERSON = "11222333000181", "00012345000165", "12ABC34501DE35"
 
 SALES = [
     ["Cód. Filial", "Emissão", "NF", "Série", "CFOP", "CPF/CNPJ", "Razão Social", "Cidade", "UF", "Código do Vendedor",
-     "Vendedor", "Código do Produto", "Produto", "Qtde", "Preço Unitário", "Vlr. Total R$", "Prazo", "Placa", "Situação"],
+     "Vendedor", "Código do Produto", "Produto", "Qtde", "Preço Unitário", "Vlr. Total R$", "Prazo", "Placa",
+     "Situação"],
     ["001", DAY, "12.345", 1, 5655, "11.222.333/0001-81", "Posto Ipê", "Irati", "pr", "007",
      "Ana", 101, "Diesel", 5000, 5.4321, 27160.5, 7, "xyz1a23", "Emitida"],
     [1, "5/9/25", 12345, "01", "5655", 11222333000181, "Posto Ipê Ltda", None, None, 7,
@@ -44,7 +45,8 @@ MARGIN_COLUMNS = (
     " quantidade, valor_total, custo_total, frete, margem, confirmado"
 )
 MARGIN_ROWS = [
-    ("1", DAY, "12345", "101", 1, IPE, "7", D("6000.5"), D("32263.05"), D("30002.5"), D("60.005"), D("2200.545"), False),
+    ("1", DAY, "12345", "101", 1, IPE, "7",
+     D("6000.5"), D("32263.05"), D("30002.5"), D("60.005"), D("2200.545"), False),
     ("3", NEXT, "77", "201", 1, None, None, 10, 50, D("55.5"), None, D("-5.5"), False),
 ]  # fmt: skip
 

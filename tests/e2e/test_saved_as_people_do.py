@@ -16,7 +16,7 @@ from tests.support import saving
 from tests.support.loader import Loader
 
 STORED = " UNION ALL ".join(
-    f"SELECT '{table}' || (to_jsonb(t) - '{{id, processamento_id, execucao_id}}'::text[]) AS line FROM {table} t"
+    f"SELECT concat('{table}', to_jsonb(t) - '{{id, processamento_id, execucao_id}}'::text[]) AS line FROM {table} t"
     for table in TABLES
 )
 
