@@ -36,10 +36,10 @@ def after(shape: Shape, alias: str, key: Sequence[Any] | None) -> Composable:
     if key is None:
         return SQL("true")
     with _refusing():
-        values = [msgspec.convert(value, type_) for value, type_ in zip(key, shape.key_types, strict=True)]
+        values: list[Any] = [msgspec.convert(*pair) for pair in zip(key, shape.key_types, strict=True)]
         if any("\0" in str(value) for value in values):
             raise ValueError("PostgreSQL's text has no NUL")
-    return SQL("({}) > ({})").format(shape.order(alias), SQL(", ").join(map(Literal, values)))
+    return SQL("({}) > ({})").format(shape.order(alias), SQL(", ").join(Literal(value) for value in values))
 
 
 @contextmanager

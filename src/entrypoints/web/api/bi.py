@@ -31,6 +31,7 @@ from domain.text import clean
 from entrypoints.web import security
 from entrypoints.web.download import Download
 from entrypoints.web.openapi import Documented
+from entrypoints.web.parameters import Id
 
 T = TypeVar("T")
 
@@ -110,7 +111,7 @@ async def row_history(tables: FromDishka[Tables], tabela: TableName, id: FromPat
 @inject
 async def upload_changes(
     changes: FromDishka[Changes],
-    id: FromPath[int],
+    id: Id,
     tabela: Annotated[str | None, QueryParameter(schema_extra={"enum": list(DATA_TABLES)})] = None,
     tipo: FromQuery[ChangeKind | None] = None,
     limite: Limit = None,
