@@ -1,0 +1,1 @@
+"""The workbooks and the scripts that speed is measured against."""
