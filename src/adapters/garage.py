@@ -12,9 +12,8 @@ from minio.error import MinioException, S3Error
 from minio.signer import sign_v4_s3
 from minio.time import to_amz_date
 
-from application.content import CHUNK, Content
+from application.content import CHUNK, XLSX, Content
 from application.ports.archive import Location
-from application.ports.writer import XLSX
 from domain.errors import Unavailable
 
 SILENCE_S = 7

@@ -8,6 +8,7 @@ from typing import IO
 
 from msgspec import Struct
 
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 CHUNK = 256 * 1024
 
 

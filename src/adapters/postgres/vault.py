@@ -1,7 +1,7 @@
 """The record of where each workbook is, and the bytes that PostgreSQL holds itself."""
 
 import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 from uuid import UUID
@@ -67,7 +67,8 @@ class PostgresVault:
     def _select(self, condition: str, id: int) -> list[Copies]:
         with self._database.connection() as connection:
             rows = connection.execute(
-                f"""SELECT id, checksum_sha256, recebido_em::date, arquivo_bytes IS NOT NULL, objeto_bucket, objeto_chave
+                f"""SELECT id, checksum_sha256, recebido_em::date, arquivo_bytes IS NOT NULL,
+                    objeto_bucket, objeto_chave
                 FROM xls_processamento WHERE {condition} ORDER BY id LIMIT 20""",
                 [id],
             )
@@ -162,6 +163,6 @@ class PostgresVault:
             ]
 
 
-def columns_of(objects: dict[str, Location]) -> list[list[str]]:
+def columns_of(objects: Mapping[str, Location]) -> list[list[str]]:
     """Checksums, buckets and keys, for `unnest`."""
     return [list(objects), [each.bucket for each in objects.values()], [each.key for each in objects.values()]]

@@ -7,9 +7,20 @@ from dishka import Provider, Scope
 from adapters.clock import SystemClock
 from adapters.garage import Garage
 from adapters.postgres.database import Database
+from adapters.postgres.lote_events import PostgresLoteEvents
+from adapters.postgres.lotes import PostgresLotes
+from adapters.postgres.uploads import PostgresUploads
 from adapters.postgres.vault import PostgresVault
 from application.archive import Archive
 from application.ports.clock import Clock
+from application.ports.jobs import Waker
+from application.ports.lotes import Lotes
+from application.queries.uploads import LoteEvents, Uploads
+from application.receive import ReceiveLote
+from application.rehearse import RehearseLote
+from application.report import ReportProblems
+from application.reprocess import Reprocess
+from application.sort import SortUpload
 from entrypoints.settings import Settings
 
 provider = Provider(scope=Scope.APP)
@@ -37,4 +48,16 @@ def archive(settings: Settings, database: Database, clock: Clock) -> Archive:
     return Archive(settings.s3_file_storage, PostgresVault(database), objects, clock)
 
 
-provider.provide_all(database, archive)
+def lote_events(database: Database) -> Iterator[LoteEvents]:
+    events = PostgresLoteEvents(database)
+    yield events
+    events.close()
+
+
+def reprocess(settings: Settings, lotes: Lotes, waker: Waker) -> Reprocess:
+    return Reprocess(lotes, waker, dev=settings.dev)
+
+
+provider.provide(PostgresLotes, provides=Lotes)
+provider.provide(PostgresUploads, provides=Uploads)
+provider.provide_all(database, archive, lote_events, reprocess, SortUpload, ReceiveLote, RehearseLote, ReportProblems)

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from dishka import AsyncContainer
 from dishka.integrations.litestar import setup_dishka
 from litestar import Litestar
+from litestar.datastructures import State
 
 from entrypoints.web import errors, openapi, screens, security
 from entrypoints.web.api import access, admin, bi, operation, status, templates, uploads
@@ -35,11 +36,12 @@ def create_app(container: AsyncContainer) -> Litestar:
         plugins=[security.Security()],
         guards=[refuse_nul],
         exception_handlers={Exception: errors.reply},
-        operation_class=openapi.Documented,
         openapi_config=openapi.config(),
         request_max_body_size=1024 * 1024,
         lifespan=[lifespan],
+        state=State({"stopping": False}),
         logging_config=None,
     )
+    openapi.document_errors(app)
     setup_dishka(container, app)
     return app

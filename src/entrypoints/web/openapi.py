@@ -5,10 +5,11 @@ from importlib.metadata import distribution, version
 from pathlib import Path
 from typing import Any
 
-from litestar import MediaType, Request, Router, get
+from litestar import Litestar, MediaType, Request, Router, get
 from litestar.openapi import OpenAPIConfig
 from litestar.openapi.plugins import OpenAPIRenderPlugin
 from litestar.openapi.spec import OpenAPIMediaType, OpenAPIResponse, Operation, Reference
+from litestar.routes import HTTPRoute
 from litestar.static_files import create_static_files_router
 
 from entrypoints.web import security
@@ -44,6 +45,14 @@ class Documented(Operation):
         }
         own = {status: reply for status, reply in (self.responses or {}).items() if status != "400"}
         self.responses = dict(sorted((errors | own).items()))
+
+
+def document_errors(app: Litestar) -> None:
+    """Makes `Documented` the default, which Litestar cannot take from the application."""
+    for route in app.routes:
+        for handler in route.route_handlers if isinstance(route, HTTPRoute) else ():
+            if handler.operation_class is Operation:
+                handler.operation_class = Documented
 
 
 class _Page(OpenAPIRenderPlugin):
