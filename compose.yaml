@@ -19,6 +19,7 @@ x-app: &app
     REDIS_URL: redis://:${REDIS_PASSWORD:?run deploy/new-env.sh}@redis:6379
     GARAGE_ENDPOINT: http://garage:3900
     GARAGE_RPC_SECRET: "" # The service has no business administering Garage.
+    FORWARDED_ALLOW_IPS: "*" # Only the gateway reaches the port, and it names the client for the access log.
     HOST: 0.0.0.0
     PORT: "8080"
   depends_on:

@@ -65,8 +65,7 @@ class _Delivery:
         receipt = self._upload("/api/xls/processar", name, content, "Enviando", self._client.timeout)
         try:
             lote = self._await(receipt)
-            details = {item["id"]: item for item in reversed(lote["itens"])}
-            itens = [self._complete(details[item["id"]], item) for item in receipt["itens"]]
+            itens = [self._complete(*pair) for pair in zip(lote["itens"], receipt["itens"], strict=True)]
         except (httpx.HTTPError, KeyboardInterrupt):
             click.echo(f"O lote {receipt['lote']} foi aceito e segue no serviço: não é preciso reenviá-lo.", err=True)
             raise

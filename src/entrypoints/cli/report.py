@@ -56,7 +56,7 @@ def _summary(item: Json) -> list[Text]:
     days = dict.fromkeys(day for day in (item["periodoInicial"], item["periodoFinal"]) if day)
     period = " a ".join(f"{dt.date.fromisoformat(day):%d/%m/%Y}" for day in days)
     name = Text("\n").join([_text(item["nomeArquivo"]), _text(f"{item['tipoArquivo']} {period}", "dim")])
-    if item.get("duplicado"):
+    if item["duplicado"]:
         return [name, Text("\n").join([_status(item["status"]), _text("duplicado", "dim")])]
     counts = (item[key] for key in ("registrosProcessados", "linhasEfetivas", "linhasRemovidas"))
     return [name, _status(item["status"]), *(_text(_number(count)) for count in counts)]
@@ -74,7 +74,7 @@ def _remarks(item: Json) -> Iterable[Text]:
         place = ", ".join(part for part in (problem["aba"], cell, problem["coluna"]) if part)
         value = f" [{problem['valor']}]" if problem["valor"] else ""
         yield Text.assemble("  ", _status(problem["gravidade"]), _text(f" {place}: {problem['mensagem']}{value}"))
-    if (more := item.get("totalProblemas", len(item["problemas"])) - SHOWN) > 0:
+    if (more := item["totalProblemas"] - SHOWN) > 0:
         yield _text(f"  … e mais {_number(more)}. Use --json para ver os 1.000 primeiros.", "dim")
 
 

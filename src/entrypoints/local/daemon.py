@@ -56,6 +56,7 @@ class Daemon:
         self.stop()
         abort = self.abort_signal.name.removeprefix("SIG")
         tether = subprocess.Popen(["/bin/sh", "-c", TETHER, abort], stdin=subprocess.PIPE, process_group=0)
+        self.log.touch(mode=0o600)
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 self.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=tether.pid, **self.options

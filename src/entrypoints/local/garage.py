@@ -33,6 +33,7 @@ class Garage(Daemon):
         self.endpoint = f"http://{HOST}:{port}"
         self.access_key = access_key
         self.secret_key = secret_key
+        (folder / "garage").mkdir(mode=0o700, exist_ok=True)
         config = folder / "garage.toml"
         config.touch(mode=0o600)
         config.write_text(CONFIG.format(host=HOST, port=port, rpc_port=rpc_port, rpc_secret=rpc_secret, region=REGION))

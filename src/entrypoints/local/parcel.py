@@ -11,9 +11,7 @@ from zipfile import ZipFile, ZipInfo
 import click
 
 from domain.errors import Refusal
-
-# The old formats go too, so that the service says how to save them, and none is left behind unnoticed.
-FROM_FOLDERS = {".xlsx", ".xlsm", ".zip", ".xls", ".xlsb", ".ods", ".csv"}
+from domain.lote import claims_to_be_a_spreadsheet
 
 
 @contextmanager
@@ -42,9 +40,12 @@ def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     visible = (entry for entry in sorted(path.iterdir()) if not entry.name.startswith("."))
-    return [
-        file for entry in visible if entry.is_dir() or entry.suffix.lower() in FROM_FOLDERS for file in _files(entry)
-    ]
+    return [file for entry in visible if entry.is_dir() or _wanted(entry) for file in _files(entry)]
+
+
+def _wanted(file: Path) -> bool:
+    """The old formats go too, so that the service says how to save them, and none is left behind unnoticed."""
+    return claims_to_be_a_spreadsheet(file.name) or file.suffix.lower() == ".zip"
 
 
 def _name(file: Path) -> str:
