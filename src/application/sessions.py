@@ -6,7 +6,7 @@ from secrets import token_urlsafe
 
 from application.ports.access import AccessLog, Identities, Keys, Links, Purpose, Sessions
 from domain.access import ENVIRONMENT, LOCAL_ADMIN, SESSION_LIFE, Caller, Roles, Session, Via, digest
-from domain.errors import Codigo, Refusal
+from domain.errors import Codigo, Refusal, Unavailable
 
 SIGN_IN_LINK_PATH = "/entrar/link"
 
@@ -62,7 +62,11 @@ class SignIn:
         return self._open(token, session, caller, address)
 
     def with_firebase(self, id_token: str, address: str) -> str:
-        email = self.identities.verified_email(id_token)
+        try:
+            email = self.identities.verified_email(id_token)
+        except Unavailable as error:
+            detail = "O serviço não conseguiu falar com o Firebase. Tente de novo, ou entre com uma chave."
+            raise Refusal(Codigo.ARMAZENAMENTO_INDISPONIVEL, detail) from error
         if email is None:
             raise Refusal(Codigo.NAO_AUTENTICADO, "Não foi possível entrar. Confirme o seu e-mail e tente de novo.")
         caller = self.authenticate.roles.caller(email)
@@ -73,7 +77,7 @@ class SignIn:
 
     def with_link(self, link_token: str, address: str) -> str:
         if self.links.take(digest(link_token), Purpose.SIGN_IN) is None:
-            raise Refusal(Codigo.NAO_AUTENTICADO, "Este link de entrada já foi usado ou expirou. Entre com uma chave.")
+            raise Refusal(Codigo.NAO_ENCONTRADO, "Este link de entrada já foi usado ou expirou. Entre com uma chave.")
         return self._open(token_urlsafe(), Session(Via.LINK), LOCAL_ADMIN, address)
 
     def out(self, token: str, caller: Caller, address: str) -> None:

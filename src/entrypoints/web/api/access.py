@@ -2,13 +2,12 @@
 
 import datetime as dt
 from asyncio import to_thread
-from typing import Annotated, Any
+from typing import Any
 from uuid import UUID
 
 from dishka.integrations.litestar import DishkaRouter, FromDishka
 from litestar import Request, get, post
-from litestar.enums import RequestEncodingType
-from litestar.params import Body, FromQuery
+from litestar.params import FromQuery, JSONBody, URLEncodedBody
 from litestar.response import Redirect
 from msgspec import Struct
 
@@ -37,7 +36,7 @@ def _with_session(request: AnyRequest, settings: Settings, token: str, target: s
 @post(SIGN_IN_PAGE, status_code=303)
 async def sign_in(
     request: AnyRequest,
-    data: Annotated[SignInForm, Body(media_type=RequestEncodingType.URL_ENCODED)],
+    data: URLEncodedBody[SignInForm],
     entry: FromDishka[SignIn],
     settings: FromDishka[Settings],
 ) -> Redirect:
@@ -98,7 +97,7 @@ class Troca(Struct, rename="camel"):
     summary="Um endereço que mostra o lote sem pedir entrada: abre uma vez, em até 5 minutos",
 )
 async def exchange(
-    request: AnyRequest, data: PedidoDeTroca, shares: FromDishka[ShareLotes], settings: FromDishka[Settings]
+    request: AnyRequest, data: JSONBody[PedidoDeTroca], shares: FromDishka[ShareLotes], settings: FromDishka[Settings]
 ) -> Troca:
     link = await to_thread(shares.exchange, data.lote, security.caller(request).autor)
     return Troca(link.token, f"{browser.base_url(request, settings)}/abrir?token={link.token}", link.expira_em)

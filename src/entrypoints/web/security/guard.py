@@ -93,8 +93,6 @@ async def _identify(request: Request[Any, Any, Any], settings: Settings) -> None
 
 def to_sign_in(request: Request[Any, Any, Any], _: Exception) -> Redirect:
     """And back afterwards, if it was a page to read."""
-    if request.method not in _READS:
-        return Redirect(SIGN_IN_PAGE, status_code=303)
     query = request.scope["query_string"].decode("latin-1")
-    here = quote(request.scope["path"]) + (query and f"?{query}")
+    here = quote(request.scope["path"]) + (query and f"?{query}") if request.method in _READS else "/"
     return Redirect(f"{SIGN_IN_PAGE}?{urlencode({'voltar': here})}", status_code=303)

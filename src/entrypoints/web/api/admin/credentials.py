@@ -7,7 +7,7 @@ from uuid import UUID
 
 from dishka.integrations.litestar import FromDishka
 from litestar import Request, delete, get, post
-from litestar.params import FromQuery
+from litestar.params import FromQuery, JSONBody
 from msgspec import Meta, Struct
 
 from application.keys import IssuedKey, KeyRing
@@ -36,12 +36,16 @@ async def list_keys(administration: FromDishka[Administration]) -> Chaves:
 
 
 @post("/chaves", summary="Cria uma chave, que só aparece nesta resposta")
-async def create_key(request: Request[Any, Any, Any], data: NovaChave, ring: FromDishka[KeyRing]) -> IssuedKey:
+async def create_key(
+    request: Request[Any, Any, Any], data: JSONBody[NovaChave], ring: FromDishka[KeyRing]
+) -> IssuedKey:
     return await to_thread(ring.create, data.nome, data.escopos, data.by(request))
 
 
 @delete("/chaves/{id:int}", summary="Revoga uma chave e encerra as sessões abertas com ela")
-async def revoke_key(request: Request[Any, Any, Any], id: Id, data: Justificado, ring: FromDishka[KeyRing]) -> None:
+async def revoke_key(
+    request: Request[Any, Any, Any], id: Id, data: JSONBody[Justificado], ring: FromDishka[KeyRing]
+) -> None:
     await to_thread(ring.revoke, id, data.by(request))
 
 
@@ -69,7 +73,10 @@ async def list_links(administration: FromDishka[Administration], lote: FromQuery
 
 @post("/links", responses=problems(404), summary="Cria um link que mostra um lote sem pedir entrada")
 async def create_link(
-    request: Request[Any, Any, Any], data: NovoLink, shares: FromDishka[ShareLotes], settings: FromDishka[Settings]
+    request: Request[Any, Any, Any],
+    data: JSONBody[NovoLink],
+    shares: FromDishka[ShareLotes],
+    settings: FromDishka[Settings],
 ) -> LinkCriado:
     link = await to_thread(shares.share, data.lote, data.dias, data.by(request))
     return LinkCriado(link.id, link.lote, link.token, security.share_url(request, settings, link), link.expira_em)
@@ -77,7 +84,7 @@ async def create_link(
 
 @delete("/links/{id:int}", summary="Revoga um link")
 async def revoke_link(
-    request: Request[Any, Any, Any], id: Id, data: Justificado, shares: FromDishka[ShareLotes]
+    request: Request[Any, Any, Any], id: Id, data: JSONBody[Justificado], shares: FromDishka[ShareLotes]
 ) -> None:
     await to_thread(shares.revoke, id, data.by(request))
 

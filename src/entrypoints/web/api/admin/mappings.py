@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import msgspec
 from dishka.integrations.litestar import FromDishka
 from litestar import Request, delete, get, post, put
-from litestar.params import FromPath
+from litestar.params import FromPath, JSONBody
 from msgspec import Meta, Struct
 
 from application.mappings import EditMappings
@@ -72,7 +72,7 @@ async def read_mapping(tipo: Tipo, edit: FromDishka[EditMappings]) -> Mapeamento
 
 @put("/mapeamentos/{tipo:str}", responses=problems(409), summary="Salva uma nova revisão sobre a que foi lida")
 async def save_mapping(
-    request: Request[Any, Any, Any], tipo: Tipo, data: Edicao, edit: FromDishka[EditMappings]
+    request: Request[Any, Any, Any], tipo: Tipo, data: JSONBody[Edicao], edit: FromDishka[EditMappings]
 ) -> Mapeamento:
     return Mapeamento.of(await to_thread(edit.save, tipo, data.revisao, data.colunas, data.by(request)))
 
@@ -84,7 +84,7 @@ async def save_mapping(
     summary="Volta aos cabeçalhos de fábrica; as revisões ficam guardadas",
 )
 async def delete_mapping(
-    request: Request[Any, Any, Any], tipo: Tipo, data: Exclusao, edit: FromDishka[EditMappings]
+    request: Request[Any, Any, Any], tipo: Tipo, data: JSONBody[Exclusao], edit: FromDishka[EditMappings]
 ) -> Mapeamento:
     return Mapeamento.of(await to_thread(edit.delete, tipo, data.revisao, data.by(request)))
 
@@ -101,7 +101,7 @@ async def list_revisions(tipo: Tipo, administration: FromDishka[Administration])
     summary="Copia uma revisão antiga para uma nova",
 )
 async def restore_mapping(
-    request: Request[Any, Any, Any], tipo: Tipo, data: Restauracao, edit: FromDishka[EditMappings]
+    request: Request[Any, Any, Any], tipo: Tipo, data: JSONBody[Restauracao], edit: FromDishka[EditMappings]
 ) -> Mapeamento:
     return Mapeamento.of(await to_thread(edit.restore, tipo, data.de, data.revisao, data.by(request)))
 
@@ -122,7 +122,7 @@ async def export_mappings(edit: FromDishka[EditMappings]) -> MappingFile:
     summary="Substitui todos os mapeamentos pelos do arquivo, e devolve os que mudaram",
 )
 async def import_mappings(
-    request: Request[Any, Any, Any], data: Importacao, edit: FromDishka[EditMappings]
+    request: Request[Any, Any, Any], data: JSONBody[Importacao], edit: FromDishka[EditMappings]
 ) -> Mapeamentos:
     file = data.arquivo.encode() if isinstance(data.arquivo, str) else msgspec.json.encode(data.arquivo)
     changed = await to_thread(edit.replace_all, file, data.by(request))
