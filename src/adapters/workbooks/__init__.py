@@ -1,6 +1,7 @@
 """Zips and workbooks, in and out."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import IO
 
@@ -13,7 +14,7 @@ from domain.workbook import Sheet
 class CalamineWorkbooks:
     """Streams sheets `slice_size` bytes of XML at a time. The files that it is given stay the caller's to close."""
 
-    def __init__(self, slice_size: int = 2 * MIB) -> None:
+    def __init__(self, slice_size: int = MIB) -> None:
         self._slice_size = slice_size
 
     @contextmanager
@@ -22,4 +23,5 @@ class CalamineWorkbooks:
 
     @contextmanager
     def open(self, content: IO[bytes]) -> Iterator[Sequence[Sheet]]:
-        yield book.worksheets(content, self._slice_size)
+        with ThreadPoolExecutor(1, "inflate") as thread:
+            yield book.worksheets(content, self._slice_size, thread)

@@ -2,29 +2,25 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
 from functools import cache, partial
-from itertools import chain, islice
 from typing import IO
 
-from adapters.workbooks import formats, rows, zips
+from adapters.workbooks import formats, head, rows, zips
 from adapters.workbooks.cells import Decoder
 from adapters.workbooks.faults import damaged, oversized
 from adapters.workbooks.package import Package
 from adapters.workbooks.strings import SharedStrings
 from adapters.workbooks.styles import Styles
 from adapters.workbooks.zips import MIB
-from domain.workbook import HEAD_ROWS, Block, Cell, Merge, Row
+from domain.workbook import Block, Merge, Row
 
 MAX_SHEETS = 1_000
 
-_FIRST_SLICE = 16 * 1024
-_MAX_HEADS = 32 * MIB
-"""Of all the heads of a workbook together, which the API holds in memory."""
-_CELL_WEIGHT = 16
 _TRUE = ("1", "true")
 
 
-def worksheets(content: IO[bytes], slice_size: int) -> list["Worksheet"]:
+def worksheets(content: IO[bytes], slice_size: int, thread: Executor) -> list["Worksheet"]:
     archive = zips.open_zip(content)
     if not archive:
         raise formats.of_file(content)
@@ -32,17 +28,17 @@ def worksheets(content: IO[bytes], slice_size: int) -> list["Worksheet"]:
     main = dict(package.relationships("").values()).get("officeDocument", "xl/workbook.xml")
     if main not in package or not main.endswith(".xml") or main.startswith(("word/", "ppt/", "visio/")):
         raise formats.of_zip(archive)
-    return _Book(package, main, slice_size).sheets
+    return _Book(package, main, slice_size, thread).sheets
 
 
 class _Book:
     """What the sheets share."""
 
-    def __init__(self, package: Package, main: str, slice_size: int) -> None:
+    def __init__(self, package: Package, main: str, slice_size: int, thread: Executor) -> None:
         self.package = package
         self.slice_size = slice_size
+        self.thread = thread
         self.sheets: list[Worksheet] = []
-        self._heads = 0
         links = package.relationships(main)
         tabs, settings = self._outline(main)
         for position, tab in enumerate(tabs, 1):
@@ -58,7 +54,7 @@ class _Book:
 
         parts = dict(links.values())
         strings = parts.get("sharedStrings", "xl/sharedstrings.xml")
-        self.strings = SharedStrings(self.chunks(strings, min(slice_size, MIB // 4)))
+        self.strings = SharedStrings(package.chunks(strings, min(slice_size, MIB // 4)))
         styles = parts.get("styles", "xl/styles.xml")
         has_styles = "styles" in parts or styles in package
         date1904 = settings.get("date1904") in _TRUE
@@ -66,6 +62,7 @@ class _Book:
             cache(lambda: Styles(package.elements(styles) if has_styles else (), date1904=date1904)),
             uncalculated=settings.get("fullCalcOnLoad") in _TRUE,
         )
+        self.heads = head.Heads(self.decoder, self.strings)
 
     def _outline(self, main: str) -> tuple[list[dict[str, str]], dict[str, str]]:
         tabs: list[dict[str, str]] = []
@@ -78,17 +75,6 @@ class _Book:
             if len(tabs) > MAX_SHEETS:
                 raise oversized("mais de 1.000 abas")
         return tabs, settings
-
-    def chunks(self, part: str, size: int) -> Iterator[bytes]:
-        """The first is small, since the real parser has to read it."""
-        chunks = self.package.chunks(part, size)
-        first = next(chunks, b"")
-        yield from filter(None, chain((first[:_FIRST_SLICE], first[_FIRST_SLICE:]), chunks))
-
-    def weigh(self, cells: Sequence[Cell]) -> None:
-        self._heads += sum(_CELL_WEIGHT + (len(cell) if isinstance(cell, str) else 0) for cell in cells)
-        if self._heads > _MAX_HEADS:
-            raise oversized("células demais nas primeiras linhas")
 
 
 class Worksheet:
@@ -103,12 +89,14 @@ class Worksheet:
 
     def head(self) -> Sequence[Row]:
         if self._head is None:
-            self._head = list(islice(self._filled_rows(), HEAD_ROWS))
+            self._head = self._book.heads.read(
+                self._book.package.chunks(self.part, min(self._book.slice_size, head.SLICE))
+            )
         return self._head
 
     def blocks(self, after: int) -> Iterator[Block]:
         decode = partial(self._book.decoder.decode, self._book.strings.get)
-        for grid in rows.grids(self._book.chunks(self.part, self._book.slice_size)):
+        for grid in rows.grids(self._chunks()):
             skip = bisect_right(grid.numbers, after)
             if not skip:
                 yield Block(grid.numbers, grid.columns, decode)
@@ -117,19 +105,8 @@ class Worksheet:
 
     def merges(self) -> Sequence[Merge]:
         if self._merges is None:
-            self._merges = rows.merges(self._book.chunks(self.part, self._book.slice_size))
+            self._merges = rows.merges(self._chunks())
         return self._merges
 
-    def _filled_rows(self) -> Iterator[Row]:
-        book = self._book
-        blank: set[bytes | None] = {None}
-        for grid in rows.grids(book.chunks(self.part, min(book.slice_size, 4 * _FIRST_SLICE))):
-            tokens = list(set().union(*grid.columns.values()) - blank)
-            cells = dict(zip(tokens, book.decoder.decode(book.strings.peek, tokens), strict=True))
-            filled = {token: cell for token, cell in cells.items() if cell != ""}
-            if len(blank) < 1_000:
-                blank |= cells.keys() - filled.keys()
-            for place, number in enumerate(grid.numbers if filled else ()):
-                if row := {at: filled[column[place]] for at, column in grid.columns.items() if column[place] in filled}:
-                    book.weigh(list(row.values()))
-                    yield Row(number, row)
+    def _chunks(self) -> Iterator[bytes]:
+        return zips.ahead(self._book.package.chunks(self.part, self._book.slice_size), self._book.thread)

@@ -64,11 +64,19 @@ class Parser:
     def slices(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         """The same bytes, cut after an item wherever there seems to be one."""
         rest = b""
-        ends = (b"</%s>" % self.item.encode(), b":%s>" % self.item.encode())
+        ending = re.compile(rb"</(?:\w{1,20}:)?%s>" % self.item.encode())
         for chunk in chunks:
-            cut = next((at + len(end) for end in ends if (at := chunk.rfind(end)) >= 0), len(chunk))
-            yield b"".join((rest, memoryview(chunk)[:cut]))
-            rest = chunk[cut:]
+            found = ending.search(chunk)
+            end = found[0] if found else b""
+            # To come to rest, the parser need only read up to the first end.
+            first = 0 if self.resting else chunk.find(end) + len(end)
+            last = chunk.rfind(end) + len(end)
+            if first:
+                yield rest + chunk[:first]
+                rest = b""
+            if first < last:
+                yield b"".join((rest, memoryview(chunk)[first:last]))
+            rest = chunk[last:]
         yield rest
 
     def plain(self, data: bytes) -> bytes | None:

@@ -25,10 +25,15 @@ _ROW = rb'<row[^<>]{0,200}? r="([0-9]{1,9})"[^<]*+(?:%s</row>|(?<=/>))'
 # No text matches two of the alternatives, so a row that fails does not backtrack through their combinations.
 _CELL = (
     rb'(?:<c r="%s\1"([^<]*+(?:<v[^<]*+</v></c>|<is><t[^<]*+</t></is></c>|(?<=/>)'
-    rb"|<f/><v[^<]*+</v></c>|(?:<f/>|)(?:<v ?/>|<is><t ?/></is>|)</c>))|)"
+    rb"|<f/><v[^<]*+</v></c>|(?:<f/>|)(?:<v ?/>|<is><t ?/></is>|)</c>"
+    rb"|<is><r>(?:<(?!/?(?:c|is|row)\b)[^<]*+){0,200}</is></c>))|)"
 )
 _LETTERS = re.compile(rb'<c r="([A-Z]{1,3})[0-9]')
-_FORMULA = re.compile(rb"<f[ >][^<]*+(?:</f>|)")
+_REWRITES = {
+    re.compile(rb"<f[ >][^<]*+(?:</f>|)"): b"<f/>",
+    re.compile(rb">\s++<(?!/[tv]\b)"): b"><",
+}
+"""Formulas and indentation. Each costs a pass, so it is only applied to a sheet that has shown the need."""
 _REFERENCE = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,9})")
 _CONTENT = re.compile(rb"<is>.*</is>", re.DOTALL), re.compile(rb"<v[ >].*</v>", re.DOTALL)
 
@@ -67,7 +72,7 @@ class _Shape:
 
     def __init__(self) -> None:
         self._letters: list[bytes] = []
-        self._formulas = False
+        self._rewrites: list[re.Pattern[bytes]] = []
 
     def split(self, data: bytes) -> Grid | None:
         if not data.endswith(b"</row>"):
@@ -76,18 +81,18 @@ class _Shape:
 
     def _learn(self, data: bytes) -> bool:
         letters = set(_LETTERS.findall(data))
-        formulas = b"<f" in data
-        if len(letters) > _MAX_SHAPE or (letters.issubset(self._letters) and formulas <= self._formulas):
+        rewrites = [pattern for pattern in _REWRITES if pattern in self._rewrites or pattern.search(data)]
+        if len(letters) > _MAX_SHAPE or (letters.issubset(self._letters) and rewrites == self._rewrites):
             return False
         if len(letters.union(self._letters)) <= _MAX_SHAPE:
             letters.update(self._letters)
-        self._letters, self._formulas = sorted(letters, key=lambda name: _column(name.decode())), formulas
+        self._letters, self._rewrites = sorted(letters, key=lambda name: _column(name.decode())), rewrites
         self._row = re.compile(_ROW % b"".join(_CELL % name for name in self._letters))
         return True
 
     def _match(self, data: bytes) -> Grid | None:
-        if self._formulas:
-            data = _FORMULA.sub(b"<f/>", data)
+        for pattern in self._rewrites:
+            data = pattern.sub(_REWRITES[pattern], data)
         # For each row: what lies before it, its number and its cells. So a column is a stride of one flat list.
         stride = len(self._letters) + 2
         flat = self._row.split(data, _MAX_CELLS // stride)

@@ -1,7 +1,7 @@
 """A workbook's shared strings, read only as far as they are asked for, and decoded once."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from threading import Lock
 
@@ -37,11 +37,12 @@ class SharedStrings:
         except IndexError as error:
             raise damaged() from error
 
-    def peek(self, indexes: Sequence[int]) -> list[Cell]:
-        """Reads up to the last of these strings, and decodes no other."""
+    def peek(self, check: Callable[[], None], indexes: Sequence[int]) -> list[Cell]:
+        """Reads up to the last of these strings, and decodes no other. `check` may give up between pages."""
         wanted = sorted(set(indexes))
         with self._lock:
             while wanted and self._starts[-1] <= wanted[-1]:
+                check()
                 if not self._read_page():
                     raise damaged()
         picked: list[bytes] = []

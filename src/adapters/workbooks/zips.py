@@ -3,10 +3,12 @@
 import copy
 import struct
 import zipfile
+from collections import deque
 from collections.abc import Callable, Iterator
-from typing import IO
+from concurrent.futures import Executor
+from typing import IO, cast
 
-from isal import isal_zlib
+from isal import igzip_lib, isal_zlib
 
 from domain.errors import Codigo, Refusal
 
@@ -16,9 +18,10 @@ METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 _DIRECTORY_LIMIT = 2 * MIB
 _SPANNING_MARK = 4
+_AHEAD = 3
 _DAMAGE: tuple[type[Exception], ...] = (
     zipfile.BadZipFile,
-    isal_zlib.error,
+    cast("type[Exception]", igzip_lib.IsalError),
     struct.error,
     EOFError,
     OSError,
@@ -70,6 +73,14 @@ def inflate(
         raise fault()
 
 
+def ahead(chunks: Iterator[bytes], thread: Executor) -> Iterator[bytes]:
+    """Inflating releases the GIL, so one other thread keeps a few chunks ready."""
+    ready = deque(thread.submit(next, chunks, b"") for _ in range(_AHEAD))
+    while chunk := ready.popleft().result():
+        ready.append(thread.submit(next, chunks, b""))
+        yield chunk
+
+
 def _chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo, size: int) -> Iterator[bytes]:
     # zipfile is asked for the bytes as they are stored, because isal inflates them in under half of zlib's time.
     stored = copy.copy(member)
@@ -79,10 +90,11 @@ def _chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo, size: int) -> Ite
         if member.compress_type == zipfile.ZIP_STORED:
             yield from iter(lambda: source.read(size), b"")
             return
-        inflater = isal_zlib.decompressobj(-isal_zlib.MAX_WBITS)
+        inflater = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_DEFLATE)
         while not inflater.eof:
-            packed = inflater.unconsumed_tail or source.read(size)
+            hungry = inflater.needs_input
+            packed = source.read(size) if hungry else b""
             if chunk := inflater.decompress(packed, size):
                 yield chunk
-            elif not packed:
+            elif hungry and not packed:
                 return
