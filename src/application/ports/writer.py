@@ -8,8 +8,6 @@ from typing import IO, Protocol, TypeAlias
 
 from msgspec import Struct
 
-XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-
 Value: TypeAlias = str | int | float | Decimal | bool | dt.date | None
 """A cell has the type of its value: text is never a formula, a link or a number."""
 
