@@ -6,15 +6,13 @@ from itertools import takewhile
 from tempfile import TemporaryFile
 from threading import Event
 
-from application.ports.writer import XLSX, Column, Tab, WorkbookWriter
+from application.ports.writer import Column, Tab, WorkbookWriter
 from application.queries.tables import Selection, Tables
 
 _CHUNK_BYTES = 256 * 1024
 
 
 class ExportWorkbook:
-    media_type = XLSX
-
     def __init__(self, tables: Tables, writer: WorkbookWriter) -> None:
         self._tables = tables
         self._writer = writer

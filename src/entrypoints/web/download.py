@@ -9,6 +9,8 @@ from threading import Event
 from litestar.response.base import ASGIResponse
 from litestar.types import Receive, Scope, Send
 
+from entrypoints.web.replies import attachment
+
 STALL_SECONDS = 60.0
 
 
@@ -23,7 +25,7 @@ class Download(ASGIResponse):
     _should_set_content_length = False
 
     def __init__(self, chunks: Generator[bytes, None, None], abandoned: Event, *, name: str, media_type: str) -> None:
-        super().__init__(media_type=media_type, headers={"Content-Disposition": f'attachment; filename="{name}"'})
+        super().__init__(media_type=media_type, headers=attachment(name))
         self._chunks = chunks
         self._abandoned = abandoned
 

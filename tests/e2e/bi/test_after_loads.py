@@ -4,6 +4,7 @@ import datetime as dt
 from types import SimpleNamespace
 
 import pytest
+import schemathesis
 
 from tests.e2e.bi.stored import get, walk
 from tests.support.saving import workbook
@@ -170,3 +171,17 @@ def test_a_branch_shows_from_its_first_file_on_even_in_a_month_without_any(story
     later = get(story.client, "/api/bi/cobertura", de="2025-10-01", ate="2025-10-01")["itens"]
     assert [(item["filial"], item["vendas"]["processamentos"]) for item in later] == [("1", []), ("2", [])]
     assert [item["filial"] for item in get(story.client, "/api/bi/cobertura", ate="2025-09-01")["itens"]] == ["1"]
+
+
+def test_replies_are_as_the_document_describes_them(story):
+    document = schemathesis.openapi.from_dict(story.client.get("/openapi.json").json())
+    row = changes(story, story.first)[0]["id"]
+    for route, path, query in [
+        ("/api/bi/{tabela}", {"tabela": "movimento"}, {"limite": 1}),
+        ("/api/bi/{tabela}/{id}/historico", {"tabela": "movimento", "id": row}, {}),
+        ("/api/comercial/processamentos/{id}/alteracoes", {"id": story.wrong}, {}),
+        ("/api/bi/resumo", {}, {"por": "filial"}),
+        ("/api/bi/cobertura", {}, {}),
+    ]:
+        reply = story.client.get(route.format(**path), params=query).raise_for_status()
+        document[route]["GET"].validate_response(reply)

@@ -42,7 +42,7 @@ def keys(items):
 def exported(client, table, **query):
     reply = client.get(f"/api/bi/{table}", params={"formato": "csv", **query})
     assert reply.headers["content-type"] == "text/csv; charset=utf-8"
-    assert reply.headers["content-disposition"] == f'attachment; filename="{table}.csv"'
+    assert reply.headers["content-disposition"] == f"attachment; filename*=UTF-8''{table}.csv"
     return list(csv.reader(io.StringIO(reply.text)))
 
 

@@ -2,22 +2,20 @@
 
 import datetime as dt
 from asyncio import to_thread
-from dataclasses import dataclass
 from enum import StrEnum, auto
 from threading import Event
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 from uuid import UUID
 
-import msgspec
 from dishka.integrations.litestar import FromDishka, inject
-from litestar import MediaType, Request, Response, Router, get
+from litestar import Request, Router, get
 from litestar.enums import ParamType
 from litestar.openapi import ResponseSpec
-from litestar.openapi.spec import OpenAPIMediaType, OpenAPIResponse, OpenAPIType, Schema
 from litestar.params import FromPath, FromQuery, PathParameter, QueryParameter
 from litestar.response.base import ASGIResponse
-from litestar.types import ControllerRouterHandler, Serializer
+from litestar.types import ControllerRouterHandler
 
+from application.content import XLSX
 from application.export import ExportWorkbook
 from application.queries.changes import ChangePage, Changes
 from application.queries.coverage import Calendar, Coverage
@@ -30,14 +28,11 @@ from domain.layouts import DATA_TABLES
 from domain.text import clean
 from entrypoints.web import security
 from entrypoints.web.download import Download
-from entrypoints.web.openapi import Documented
 from entrypoints.web.parameters import Id
-
-T = TypeVar("T")
+from entrypoints.web.replies import Exact, giving
 
 PAGE_SIZE = 1000
 _CSV = "text/csv"
-_encode = msgspec.json.Encoder(decimal_format="number").encode
 
 TableName = Annotated[str, PathParameter(schema_extra={"enum": list(READABLE)})]
 Limit = Annotated[int | None, QueryParameter(ge=1, le=10_000, description=f"Itens por página. Padrão: {PAGE_SIZE}.")]
@@ -50,33 +45,15 @@ class Formato(StrEnum):
     XLSX = auto()
 
 
-class Exact(Response[T]):
-    """Its decimals are JSON numbers, digit for digit. Litestar's own encoder makes them strings."""
-
-    def render(self, content: Any, media_type: str, enc_hook: Serializer | None = None) -> bytes:
-        return _encode(content)
-
-
-@dataclass
-class Exportable(Documented):
-    """Litestar describes one media type per status."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        reply = (self.responses or {})["200"]
-        assert isinstance(reply, OpenAPIResponse)
-        file = OpenAPIMediaType(Schema(type=OpenAPIType.STRING))
-        reply.content = {**(reply.content or {}), _CSV: file, ExportWorkbook.media_type: file}
-
-
 @get(
     "/api/bi/{tabela:str}",
     summary="As linhas de uma tabela",
-    operation_class=Exportable,
+    operation_class=giving(_CSV, XLSX),
     responses={200: ResponseSpec(RowPage, False, description="Uma página ou, com `formato`, todas as linhas.")},
 )
 @inject
 async def table_rows(
+    request: Request[Any, Any, Any],
     tables: FromDishka[Tables],
     export_workbook: FromDishka[ExportWorkbook],
     tabela: TableName,
@@ -90,14 +67,14 @@ async def table_rows(
     """Na ordem da chave natural. Um filtro que a tabela não tem é recusado."""
     selection = Selection(_table(tabela), Period(de, ate), _branch(filial) if filial else None)
     if formato is Formato.JSON:
-        body = await to_thread(lambda: _encode(tables.page(selection, limite or PAGE_SIZE, cursor)))
-        return ASGIResponse(body=body, media_type=MediaType.JSON)
+        page = await to_thread(tables.page, selection, limite or PAGE_SIZE, cursor)
+        return Exact(page).to_asgi_response(None, request)
     if limite or cursor:
         raise Refusal(Codigo.REQUISICAO_INVALIDA, "Uma exportação traz todas as linhas: retire limite e cursor.")
     name, abandoned = f"{tabela}.{formato}", Event()
     if formato is Formato.CSV:
         return Download(tables.csv(selection), abandoned, name=name, media_type=_CSV)
-    return Download(export_workbook(selection, abandoned), abandoned, name=name, media_type=export_workbook.media_type)
+    return Download(export_workbook(selection, abandoned), abandoned, name=name, media_type=XLSX)
 
 
 @get("/api/bi/{tabela:str}/{id:uuid}/historico", summary="As versões de uma linha")
