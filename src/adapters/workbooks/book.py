@@ -41,6 +41,7 @@ class _Book:
         self.sheets: list[Worksheet] = []
         links = package.relationships(main)
         tabs, settings = self._outline(main)
+        self.date1904 = settings.get("date1904") in _TRUE
         for position, tab in enumerate(tabs, 1):
             link = next((value for key, value in tab.items() if key.endswith(":id")), "")
             if link and link not in links:
@@ -57,9 +58,8 @@ class _Book:
         self.strings = SharedStrings(package.chunks(strings, min(slice_size, MIB // 4)))
         styles = parts.get("styles", "xl/styles.xml")
         has_styles = "styles" in parts or styles in package
-        date1904 = settings.get("date1904") in _TRUE
         self.decoder = Decoder(
-            cache(lambda: Styles(package.elements(styles) if has_styles else (), date1904=date1904)),
+            cache(lambda: Styles(package.elements(styles) if has_styles else (), date1904=self.date1904)),
             uncalculated=settings.get("fullCalcOnLoad") in _TRUE,
         )
         self.heads = head.Heads(self.decoder, self.strings)
@@ -83,6 +83,7 @@ class Worksheet:
         self.name = name
         self.position = position
         self.hidden = hidden
+        self.date1904 = book.date1904
         self._book = book
         self._head: list[Row] | None = None
         self._merges: list[Merge] | None = None

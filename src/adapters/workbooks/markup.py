@@ -11,6 +11,9 @@ from adapters.workbooks.zips import MIB
 _MAX_DEPTH = 64
 _MAX_NAMES = 5_000
 _MAX_ITEM = 8 * MIB
+_CONTROL = re.compile(
+    rb"[\x01-\x08\x0b\x0c\x0e-\x1f]|&#([1-8]|1[124-9]|2[0-9]|3[01]);|&#x0*([1-8bcefBCEF]|1[0-9a-fA-F]);"
+)
 
 
 class Parser:
@@ -26,7 +29,8 @@ class Parser:
         self.path: list[str] = []
         self.resting = False
         self._copy: list[str] | None = None
-        self._utf8 = True
+        self._copy_depth = 0
+        self._utf8, self._utf16 = True, False
         self._prefix = b""
         self._fed = self._settled = 0
         self._item_end = -1
@@ -46,6 +50,10 @@ class Parser:
         """An element closes."""
 
     def feed(self, data: bytes, *, last: bool = False) -> None:
+        if not self._fed:
+            self._utf16 = data.startswith((b"\xff", b"\xfe", b"\0", b"<\0"))
+        if not self._utf16:
+            data = _CONTROL.sub(_escaped, data)
         try:
             self._expat.Parse(data, last)
         except (expat.ExpatError, LookupError, ValueError) as error:
@@ -131,6 +139,12 @@ class Parser:
             if name == self.item:
                 self._item_end, self._prefix = self._settled, tag.removesuffix(name).encode()
         self.end(name)
+
+
+def _escaped(control: re.Match[bytes]) -> bytes:
+    """XML forbids the control characters that exporters let through, so they get Excel's own escape."""
+    code = int(control[1]) if control[1] else int(control[2], 16) if control[2] else control[0][0]
+    return b"_x%04X_" % code
 
 
 class _Elements(Parser):

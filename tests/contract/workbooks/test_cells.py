@@ -185,6 +185,7 @@ def test_far_cells_and_wide_rows_need_no_grid():
         (' t="inlineStr"><v>12</v></c>', "12"),
         (' t="s"><is><t>dois</t></is></c>', "dois"),
         (' t="s"><v/></c>', ""),
+        (' t="inlineStr"><is><t>a\x02&#31;&#x1A;&#10;b</t></is></c>', "a\x02\x1f\x1a\nb"),
         (' s="99"><v>5</v></c>', 5.0),
         (' s=""><v>5</v></c>', 5.0),
     ],
@@ -216,3 +217,10 @@ def test_date_formats_make_dates_in_both_epochs(code):
 @pytest.mark.parametrize("number", [-1.0, -0.5, 2958466.0, 11222333000181.0, 1e300])
 def test_a_number_that_is_no_date_stays_a_number(code, number):
     assert one(f' s="1"><v>{number}</v></c>', formats=[code]) == number
+
+
+@pytest.mark.parametrize("date1904", [False, True])
+def test_a_sheet_tells_its_epoch(date1904):
+    content = xlsx("", settings=f'<workbookPr date1904="{date1904:d}"/>')
+    with CalamineWorkbooks().open(io.BytesIO(content)) as (sheet,):
+        assert sheet.date1904 is date1904
