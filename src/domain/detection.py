@@ -83,10 +83,10 @@ class Outline:
         found = (closest_header(head, self._profiles[tipo].layouts[0]) for head in self._heads)
         return [header for header in found if not header.missing]
 
-    def hint(self) -> str:
-        """Names the tipos that the columns fit best, and what each takes to be detected; `""` if they fit none."""
+    def hint(self, more_than: int = 0) -> str:
+        """Names the tipos that fit with the most columns, and what each takes to be detected; `""` if none does."""
         fit = {rule: max((len(header.places) for header in self.headers(rule.tipo)), default=0) for rule in RULES}
-        best = [rule for rule, columns in fit.items() if columns and columns == max(fit.values())]
+        best = [rule for rule, columns in fit.items() if more_than < columns == max(fit.values())]
         tipos = "; ou de ".join(f"{rule.tipo}, que pede {rule.needs}" for rule in best)
         return tipos and f"As colunas são as de {tipos}."
 

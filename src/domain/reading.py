@@ -88,7 +88,7 @@ class Reading:
         for field in header.missing:
             fault = Fault("colunas_ausentes", f"Falta a coluna {quoted(field.headers, 'ou')}.")
             self._findings.add(Gravidade.ERRO, sheet, layout, [Finding(fault, header.row.number, field=field)])
-        hint = Outline(sheets, PROFILES | {self._profile.tipo: self._profile}).hint()
+        hint = Outline(sheets, PROFILES | {self._profile.tipo: self._profile}).hint(more_than=len(header.places))
         return Rejected(
             "colunas_ausentes",
             f"Nenhuma aba visível tem, nas {HEAD_ROWS} primeiras linhas, o cabeçalho de {self._profile.tipo}. "

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 _SPACE = re.compile(r"\r\n|[\t-\r\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
 _INVISIBLE = re.compile(
@@ -31,7 +32,7 @@ def letters(column: int) -> str:
     return (letters(rest - 1) if rest else "") + chr(ord("A") + last)
 
 
-def quoted(names: tuple[str, ...] | list[str], joint: str) -> str:
+def quoted(names: Sequence[str], joint: str) -> str:
     """`"a", "b" ou "c"`."""
     *others, last = (f'"{name}"' for name in names)
     return f"{', '.join(others)} {joint} {last}" if others else last

@@ -60,17 +60,18 @@ def _of_type(cells: Sequence[Cell], wanted: type) -> list[Cell]:
 
 
 def converters(today: dt.date, sheet_numbers: numbers.Numbers) -> dict[Kind, Converter]:
+    tomorrow, cnpjs = (today + dt.timedelta(1)).isoformat(), documents.plain_cnpjs
     return {
         Kind.TEXT: Converter(words.text, words.plain_texts),
         Kind.NAME: Converter(words.name, words.plain_names),
         Kind.CODE: Converter(words.code, words.plain_codes, words.whole_codes),
-        Kind.INVOICE: Converter(words.invoice, words.plain_codes, words.whole_codes),
+        Kind.INVOICE: Converter(words.invoice, words.plain_invoices, words.whole_codes),
         Kind.NUMBER: Converter(sheet_numbers, sheet_numbers.plain_texts, numbers.plain_numbers),
-        Kind.DATE: Converter(dates.day),
-        Kind.INVOICE_DATE: Converter(partial(dates.day_until, (today + dt.timedelta(1)).isoformat())),
+        Kind.DATE: Converter(dates.day, partial(dates.plain_days, dates.LAST_DAY)),
+        Kind.INVOICE_DATE: Converter(partial(dates.day_until, tomorrow), partial(dates.plain_days, tomorrow)),
         Kind.MONTH: Converter(dates.month),
-        Kind.DOCUMENT: Converter(partial(documents.document, (documents.CPF, documents.CNPJ))),
-        Kind.CNPJ: Converter(partial(documents.document, (documents.CNPJ,))),
-        Kind.CEP: Converter(documents.cep),
+        Kind.DOCUMENT: Converter(partial(documents.document, (documents.CPF, documents.CNPJ)), cnpjs, cnpjs),
+        Kind.CNPJ: Converter(partial(documents.document, (documents.CNPJ,)), cnpjs, cnpjs),
+        Kind.CEP: Converter(documents.cep, documents.plain_ceps, documents.plain_ceps),
         Kind.DEGREES: Converter(numbers.degrees),
     }

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import json
 
 
-def written(numbers: Sequence[float]) -> str:
+def written(numbers: Sequence[object]) -> str:
     """Each number's shortest decimal form, one a line: what `repr` gives, several times faster."""
     return json.encode(numbers)[1:-1].replace(b",", b"\n").decode()
 

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import re
-from functools import lru_cache
+from collections.abc import Sequence
 
 from domain.cells import faults
 from domain.cells.faults import Result
@@ -11,6 +11,8 @@ from domain.workbook import Cell
 
 _YEARS = range(1950, 2101)
 """Any other is a slip of the finger, or a small number with a date's format."""
+
+LAST_DAY = f"{_YEARS[-1]}-12-31"
 
 _EPOCH = dt.date(1899, 12, 30)
 _FIRST_SERIAL, _END_SERIAL = ((dt.date(year, 1, 1) - _EPOCH).days for year in (1990, 2101))
@@ -33,12 +35,14 @@ _MONTH_FORMS = (
     re.compile(r"(?P<year>[0-9]{4})[-/.](?P<month>[0-9]{1,2})"),
 )
 # AM and PM are left out on purpose: they come with dates that put the month first.
-_TIME = re.compile(r"[T ][0-9]{1,2}[:h][0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?(?:Z| ?[-+][0-9]{2}(?::?[0-9]{2})?)?$")
+_TIME = re.compile(
+    r"[T ][0-9]{1,2}+[:h][0-9]{2}(?::[0-9]{2}(?:[.,][0-9]++)?+)?+(?:Z| ?[-+][0-9]{2}(?::?[0-9]{2})?)?$", re.M
+)
 
 
 def day(cell: Cell) -> Result:
     if isinstance(cell, str):
-        return _written_day(_TIME.sub("", cell)[:50]) or faults.NOT_DATE
+        return _written(_TIME.sub("", cell).rstrip(" ,"), _DAY_FORMS) or faults.NOT_DATE
     if isinstance(cell, dt.date):
         return dt.date.isoformat(cell) if cell.year in _YEARS else faults.NOT_DATE
     if isinstance(cell, int | float) and _FIRST_SERIAL <= cell < _END_SERIAL:
@@ -57,10 +61,13 @@ def month(cell: Cell) -> Result:
     return (isinstance(cell, str) and _written(cell, _MONTH_FORMS)) or faults.NOT_MONTH
 
 
-@lru_cache(maxsize=4096)
-def _written_day(text: str) -> str:
-    """Cached, for with their times the cells of one day all differ."""
-    return _written(text.rstrip(" ,"), _DAY_FORMS)
+def plain_days(last: str, cells: Sequence[str]) -> list[str]:
+    """With their times, the cells of one day all differ; without them they are few."""
+    texts = _TIME.sub("", "\n".join(cells)).split("\n")
+    if len(texts) != len(cells):
+        return [""] * len(cells)
+    days = {text: value if (value := _written(text, _DAY_FORMS)) <= last else "" for text in set(texts)}
+    return list(map(days.__getitem__, texts))
 
 
 def _written(text: str, forms: tuple[re.Pattern[str], ...]) -> str:

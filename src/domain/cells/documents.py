@@ -1,9 +1,11 @@
 """CNPJ, CPF and CEP, which lose their leading zeros whenever Excel takes them for numbers."""
 
 import re
-from operator import mul
+from collections.abc import Sequence
+from operator import eq, mul
 
 from domain.cells import faults
+from domain.cells.bulk import matches, written
 from domain.cells.faults import Result
 from domain.workbook import Cell
 
@@ -11,10 +13,13 @@ CPF, CNPJ = 11, 14
 """Each is told by its length."""
 
 _WEIGHTS = {CPF: (11, 10, 9, 8, 7, 6, 5, 4, 3, 2), CNPJ: (6, 5, 4, 3, 2, 9, 8, 7, 6, 5, 4, 3, 2)}
-_VALUES = bytes((byte - ord("0")) % 256 for byte in range(256))
-_DIGIT = tuple(0 if rest < 2 else 11 - rest for rest in range(11))
+"""Those of the second check digit; the first has all but the first."""
+_TERM = {weight: bytes((byte - ord("0")) * weight % 11 for byte in range(256)) for weight in range(2, 12)}
+_DIGIT = bytes(ord("0") + (0 if total % 11 < 2 else 11 - total % 11) for total in range(256))
 _DOCUMENT = re.compile(r"[0-9A-Z]{12}[0-9]{2}|[0-9]{1,13}")
 _CEP = re.compile(r"[0-9]{7,8}")
+_FULL_CNPJ = re.compile(r"(?:([0-9]{12,14}+)(?:\.0)?|.*)\n")
+_FULL_CEP = re.compile(r"(?:([0-9]{8})(?:\.0)?|.*)\n")
 
 
 def _bare(cell: Cell) -> str:
@@ -25,9 +30,11 @@ def _bare(cell: Cell) -> str:
 
 def check_digits(base: str) -> str:
     """The last two digits of a CPF or CNPJ, from its other 9 or 12 characters."""
-    values, weights = base.encode().translate(_VALUES), _WEIGHTS[len(base) + 2]
-    first = _DIGIT[sum(map(mul, values, weights[1:])) % 11]
-    return f"{first}{_DIGIT[(sum(map(mul, values, weights)) + 2 * first) % 11]}"
+    characters, weights = base.encode(), _WEIGHTS[len(base) + 2]
+    for some in (weights[1:], weights):
+        total = sum(map(mul, characters, some)) - ord("0") * sum(some)
+        characters += _DIGIT[total % 11 : total % 11 + 1]
+    return characters[-2:].decode()
 
 
 def document(lengths: tuple[int, ...], cell: Cell) -> Result:
@@ -43,3 +50,24 @@ def document(lengths: tuple[int, ...], cell: Cell) -> Result:
 
 def cep(cell: Cell) -> Result:
     return bare.zfill(8) if _CEP.fullmatch(bare := _bare(cell)) else faults.NOT_CEP
+
+
+def plain_cnpjs(cells: Sequence[str] | Sequence[float]) -> list[str]:
+    """Checks them all at once: a big integer adds up the terms of every document, each in a byte of its own."""
+    found = matches(_FULL_CNPJ, _lines(cells), len(cells))
+    padded = [cnpj.zfill(CNPJ) if cnpj else "-" * CNPJ for cnpj in found]
+    characters = "".join(padded).encode()
+    for weights in (_WEIGHTS[CNPJ][1:], _WEIGHTS[CNPJ]):
+        terms = (characters[place::CNPJ].translate(_TERM[weight]) for place, weight in enumerate(weights))
+        digits = sum(map(int.from_bytes, terms)).to_bytes(len(cells)).translate(_DIGIT)
+        if digits != (stated := characters[len(weights) :: CNPJ]):
+            padded = list(map(mul, padded, map(eq, digits, stated)))
+    return padded
+
+
+def plain_ceps(cells: Sequence[str] | Sequence[float]) -> list[str]:
+    return matches(_FULL_CEP, _lines(cells), len(cells))
+
+
+def _lines(cells: Sequence[str] | Sequence[float]) -> str:
+    return _bare("\n".join(map(str, cells))) if isinstance(cells[0], str) else written(cells)

@@ -4,6 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from decimal import ROUND_HALF_UP, Context, Decimal
+from itertools import repeat
 
 from domain.cells import faults
 from domain.cells.bulk import matches, written
@@ -15,26 +16,32 @@ _MICRO = Decimal("0.000001")
 _CONTEXT = Context(prec=40, rounding=ROUND_HALF_UP)
 _LIMIT = Decimal("99999999999999.9999995")
 """What rounds to more than `numeric(20,6)` holds."""
+_SAFE = 10**13
 
 _OTHER = {",": ".", ".": ","}
-_SIGNED = re.compile(r"(?:R\$)? ?([-+(]?) ?(?:R\$)? ?([0-9., ]*?) ?([-)]?)")
-_SIGNS = {("", ""): "", ("+", ""): "", ("-", ""): "-", ("", "-"): "-", ("(", ")"): "-"}
-_DASHES = str.maketrans("−–—", "---")
+_SIGNED = re.compile(r"(?:R\$ *+)?+([-−–+(]?+) *+(?:R\$ *+)?+([0-9.,]*+(?: [0-9.,]++)*+) *+([-−–)]?+)", re.I)
+_NEGATIVE = {("(", ")"), *((dash, "") for dash in "-−–"), *(("", dash) for dash in "-−–")}
+_POSITIVE = {("", ""), ("+", "")}
 _WITH_MARK = {
-    mark: re.compile(rf"(?:[0-9]+|(?!0\D)[0-9]{{1,3}}(?:[ {other}][0-9]{{3}})+|(?=[{mark}]))(?:[{mark}][0-9]+)?")
+    mark: re.compile(
+        rf"(?:[0-9]++|(?!0\D)[0-9]{{1,3}}(?:(?:[{other}][0-9]{{3}})++|(?: [0-9]{{3}})++)|(?=[{mark}]))"
+        rf"(?:[{mark}][0-9]++)?"
+    )
     for mark, other in _OTHER.items()
 }
-_PLAIN = re.compile(r"(?:(?!-0\.?0*\n)(-?(?:[1-9][0-9]{0,13}+|0)(?:\.[0-9]{0,5}[1-9])?+)(?:\.?0*+)|.*)\n")
 _UNAMBIGUOUS = r"(?![0-9]{1,3}+[.,][0-9]{3}\n)"
 _PLAIN_WITH_MARK = {
     (mark, chosen): re.compile(
-        rf"(?:(?:R\$[ \xa0])?+(-?{'' if chosen else _UNAMBIGUOUS}"
-        rf"(?:[1-9][0-9]{{0,2}}+(?:[{other}][0-9]{{3}})++|[0-9]++)(?:[{mark}][0-9]++)?+)|.*)\n"
+        rf"(?:R\$[ \xa0])?+(?:(-?+{'' if chosen else _UNAMBIGUOUS}"
+        rf"(?:[1-9][0-9]{{0,2}}+(?:(?:[{other}][0-9]{{3}}){{1,3}}+|[0-9]{{0,10}}+)|0)"
+        rf"(?:[{mark}][0-9]{{0,5}}[1-9](?=0*+\n)|(?=(?:[{mark}]0++)?+\n)))|).*+\n"
     )
     for mark, other in _OTHER.items()
     for chosen in (False, True)
 }
-_SEXAGESIMAL = re.compile(r"([-+]?)([0-9]{1,3}):([0-5]?[0-9]):([0-5]?[0-9](?:\.[0-9]+)?|60(?:\.0+)?)")
+"""Takes, without its trailing zeros, a number that needs no rounding."""
+_SEVEN_PLACES = re.compile(r"\.[0-9]{7}")
+_SEXAGESIMAL = re.compile(r"([-−+]?)([0-9]{1,3}):([0-5]?[0-9]):([0-5]?[0-9]|60(?![.,]0*[1-9]))(?:[.,]([0-9]{1,20}))?")
 _DECIMAL = re.compile(r"[-+]?[0-9]{1,3}(?:\.[0-9]+)?")
 
 
@@ -49,10 +56,10 @@ def _stored(value: Decimal) -> Result:
 
 def _parse(text: str) -> tuple[str, list[str]]:
     """The signed digits of a text number, and the decimal marks under which they make sense."""
-    found = _SIGNED.fullmatch(" ".join(text.upper().translate(_DASHES).split()))
-    if not found or (sign := _SIGNS.get((found[1], found[3]))) is None:
+    found = _SIGNED.fullmatch(text)
+    if not found or not ((negative := found.group(1, 3) in _NEGATIVE) or found.group(1, 3) in _POSITIVE):
         return "", []
-    return sign + found[2], [mark for mark, pattern in _WITH_MARK.items() if pattern.fullmatch(found[2])]
+    return "-" * negative + found[2], [mark for mark, pattern in _WITH_MARK.items() if pattern.fullmatch(found[2])]
 
 
 def marks_shown(cells: Iterable[Cell]) -> Iterator[str]:
@@ -90,7 +97,7 @@ class Numbers:
             return [""] * len(cells)
         mark = self._choice or min(self.marks)
         digits = "\n".join(matches(_PLAIN_WITH_MARK[mark, bool(self._choice)], "\n".join(cells), len(cells)))
-        return matches(_PLAIN, digits.replace(_OTHER[mark], "").replace(mark, "."), len(cells))
+        return _split(digits.replace(_OTHER[mark], "").replace(mark, ".") + "\n")
 
     def _text(self, cell: str) -> Result:
         digits, marks = _parse(cell)
@@ -111,16 +118,26 @@ class Numbers:
 
 
 def plain_numbers(cells: Sequence[float]) -> list[str]:
-    return matches(_PLAIN, written(cells), len(cells))
+    lines = written(cells) + "\n"
+    if "null" in lines or max(cells) > _SAFE or min(cells) < -_SAFE:
+        return [""] * len(cells)
+    if "e" in lines or _SEVEN_PLACES.search(lines):
+        rounded = map(str, map(_CONTEXT.quantize, map(Decimal, lines.split()), repeat(_MICRO)))
+        return _split(("\n".join(map(str.rstrip, rounded, repeat("0"))) + "\n").replace(".\n", "\n"))
+    return _split(lines.replace(".0\n", "\n"))
+
+
+def _split(lines: str) -> list[str]:
+    return lines.replace("-0\n", "0\n")[:-1].split("\n")
 
 
 def degrees(cell: Cell) -> Result:
-    text = cell.translate(_DASHES).replace(",", ".") if isinstance(cell, str) else ""
+    text = cell if isinstance(cell, str) else ""
     if found := _SEXAGESIMAL.fullmatch(text):
-        sign, whole, minutes, seconds = found.groups()
-        value = _CONTEXT.divide(_CONTEXT.add(int(whole) * 3600 + int(minutes) * 60, Decimal(seconds)), 3600)
-        value = value.copy_negate() if sign == "-" else value
-    elif _DECIMAL.fullmatch(text) or type(cell) in (float, int):
+        sign, whole, minutes, seconds, fraction = found.groups("0")
+        total = int(whole) * 3600 + int(minutes) * 60 + int(seconds)
+        value = _CONTEXT.divide(Decimal(f"{total}.{fraction}"), -3600 if sign in ("-", "−") else 3600)
+    elif _DECIMAL.fullmatch(text := text.replace(",", ".").replace("−", "-")) or type(cell) in (float, int):
         value = Decimal(text or repr(cell))
     else:
         return faults.NOT_DEGREES

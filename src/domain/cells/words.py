@@ -21,8 +21,8 @@ _EXACT_BELOW = 10**15
 
 _SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]+")
 _ZERO_DECIMALS = re.compile(r"[0-9]+[.,]00?")
-_WHOLE = re.compile(r"(?:([0-9]{1,15})(?:\.0)?|.*)\n")
-_PLAIN_CODE = re.compile(r"(?:(?:0*+(?=[0-9]++\n))?+([0-9A-Z][-/0-9A-Z]{0,199}+)|.*)\n")
+_THOUSANDS = re.compile(r"\.(?=[0-9]{3})")
+_PLAIN_CODE = re.compile(r"(?:(?:(?=[0-9]++\n)0*(?=[0-9]))?+([0-9A-Z][-/0-9A-Z]{0,199}+)|.*)\n")
 
 
 def shown(cell: Cell) -> str:
@@ -33,7 +33,7 @@ def shown(cell: Cell) -> str:
         case bool():
             return "VERDADEIRO" if cell else "FALSO"
         case float():
-            return format(Decimal(f"{cell + 0:.15g}"), "f")
+            return str(int(cell)) if cell.is_integer() else format(Decimal(f"{cell:.15g}"), "f")
         case dt.datetime() if cell.time() != dt.time():
             return f"{cell:%d/%m/%Y %H:%M:%S}"
         case dt.date():
@@ -90,5 +90,12 @@ def plain_codes(cells: Sequence[str]) -> list[str]:
     return matches(_PLAIN_CODE, "\n".join(cells), len(cells))
 
 
+def plain_invoices(cells: Sequence[str]) -> list[str]:
+    return matches(_PLAIN_CODE, _THOUSANDS.sub("", "\n".join(cells)), len(cells))
+
+
 def whole_codes(cells: Sequence[float]) -> list[str]:
-    return matches(_WHOLE, written(cells), len(cells))
+    whole = (written(cells) + "\n").replace(".0\n", "\n")
+    if whole.encode().replace(b"\n", b"").isdigit() and max(cells) < _EXACT_BELOW:
+        return whole.split()
+    return [""] * len(cells)

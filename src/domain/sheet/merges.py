@@ -1,8 +1,8 @@
 """Merged cells, which a file stores as one cell with empty ones under it."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import defaultdict, deque
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from operator import attrgetter
 
 from domain.cells import faults
@@ -22,6 +22,7 @@ class MergedCells:
         self._header_row = header_row
         self._ahead: defaultdict[int, deque[Merge]] | None = None
         self._above: dict[Column, tuple[int, Token, Decode]] = {}
+        """The filled cells of the last row so far, for a range that goes on in the next block."""
 
     def fill(self, block: Block, columns: Sequence[Column], blank: Set[int]) -> None:
         """Some row of the block must not be blank."""
@@ -30,7 +31,11 @@ class MergedCells:
             matters = column.field.kind is not Kind.NUMBER or column.field.need is Need.CELL
             if matters and column.empty and (spans := self._spans(column, blank)):
                 self._fill(block, column, spans)
-            self._above[column] = block.numbers[last], column.tokens[last], block.decode
+        self._above = {
+            column: (block.numbers[last], column.tokens[last], block.decode)
+            for column in columns
+            if column.tokens[last] not in column.empty
+        }
 
     def _spans(self, column: Column, blank: Set[int]) -> deque[Merge] | None:
         if self._ahead is None:
@@ -45,24 +50,23 @@ class MergedCells:
     def _fill(self, block: Block, column: Column, spans: deque[Merge]) -> None:
         numbers, tokens, empty = block.numbers, list(column.tokens), column.empty
         while spans and (span := spans[0]).first_row <= numbers[-1]:
-            start, end = bisect_left(numbers, span.first_row), bisect_right(numbers, span.last_row)
+            start, end = bisect_right(numbers, span.first_row), bisect_right(numbers, span.last_row)
             if start < end:
-                top = tokens[start] if numbers[start] == span.first_row else self._carried(column, span, tokens[start])
-                if column.field.kind is Kind.NUMBER and top not in empty:
-                    column.define(top := _COVERED, faults.MERGED)
-                tokens[start:end] = [top if token in empty else token for token in tokens[start:end]]
+                for value in self._value(block, column, span, start):
+                    tokens[start:end] = [value if token in empty else token for token in tokens[start:end]]
             if span.last_row > numbers[-1]:
                 break
             spans.popleft()
         column.take(tokens, block.decode)
 
-    def _carried(self, column: Column, span: Merge, otherwise: Token) -> Token:
-        """The value of a range that starts in an earlier block."""
-        if column not in self._above or self._above[column][0] < span.first_row:
-            return otherwise
-        _, token, decode = self._above[column]
-        # A token of this module's own is not one that the sheet can decode.
-        if type(token) is object:
-            return token if token is _COVERED else otherwise
-        column.learn([token], decode)
-        return token
+    def _value(self, block: Block, column: Column, span: Merge, start: int) -> Iterator[Token]:
+        """What the range gives to its rows from `start` on, if it has anything."""
+        if column.field.kind is Kind.NUMBER:
+            column.define(_COVERED, faults.MERGED)
+            yield _COVERED
+        elif start and block.numbers[start - 1] == span.first_row:
+            yield column.tokens[start - 1]
+        elif column in self._above and self._above[column][0] >= span.first_row:
+            _, token, decode = self._above[column]
+            column.learn([token], decode)
+            yield token

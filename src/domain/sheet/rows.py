@@ -113,6 +113,8 @@ class SheetRows:
             cells = (zip(sorted(rows), repeat(column)) for column, rows in by_column.items())
             for row, column in heapq.merge(*cells, key=lambda cell: cell[0]):
                 fault, cell = column.faulty[gravidade][column.tokens[row]]
+                if gravidade is Gravidade.AVISO and not fault.kept:
+                    fault = Fault(fault.codigo, f"A célula foi lida como vazia. {fault.mensagem}")
                 yield Finding(fault, sifted.block.numbers[row], column.index, column.field, cell)
 
         self._findings.add(gravidade, self._sheet, self._layout, found(), sum(map(len, by_column.values())))

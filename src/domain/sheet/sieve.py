@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Set
-from itertools import chain, compress, islice
+from itertools import chain, islice
 from operator import attrgetter
 
 from msgspec import Struct
@@ -16,7 +16,7 @@ from domain.layouts.model import Field, Kind
 from domain.sheet.column import Column
 from domain.sheet.merges import MergedCells
 from domain.text import clean
-from domain.workbook import Block, Cell, Sheet
+from domain.workbook import Block, Cell, Sheet, Token
 
 _MEMO_BYTES = 16 * 2**20
 
@@ -76,7 +76,7 @@ class Sieve:
 
     def _sift(self, blank: Set[int]) -> Sifted:
         gaps = Counter(chain.from_iterable(column.rows(column.empty) - blank for column in self._keys))
-        repeats = set(filter(self._repeats_header, self._signed("title") - blank))
+        repeats = self._repeats(self._signed("title") - blank)
         sparse = {row for row, empty in gaps.items() if empty >= min(2, len(self._keys))}
         totals = (self._signed("total") | self._having(sparse, _says_total)) - repeats - blank
         stray = {row for row in sparse if gaps[row] == len(self._keys)} - totals
@@ -93,24 +93,22 @@ class Sieve:
     def _signed(self, sign: str) -> set[int]:
         return set().union(*(column.rows(column.signed[sign]) for column in self.columns))
 
-    def _repeats_header(self, row: int) -> bool:
+    def _repeats(self, rows: Set[int]) -> set[int]:
         """Column for column: under the same names in another order, the values would land in the wrong place."""
-        present = self._titles.keys() & self._block.columns.keys()
-        cells = self._block.decode([self._block.columns[column][row] for column in present])
-        return all(
-            isinstance(cell, str) and cell_key(cell) in self._titles[column]
-            for column, cell in zip(present, cells, strict=True)
-        )
+        keys = {token: cell_key(cell) for token, cell in self._decoded(rows).items() if isinstance(cell, str)}
+        columns = [(tokens, self._titles[at]) for at, tokens in self._block.columns.items() if at in self._titles]
+        return {row for row in rows if all(keys.get(tokens[row]) in titles for tokens, titles in columns)}
 
-    def _having(self, rows: Set[int], test: Callable[[Cell], object]) -> set[int]:
+    def _having(self, rows: Set[int], test: Callable[[Cell], bool]) -> set[int]:
         """Those of the rows with a cell that passes the test, in any column, read or not."""
-        if not rows:
-            return set()
-        order = sorted(rows)
-        columns = [list(map(tokens.__getitem__, order)) for tokens in self._block.columns.values()]
-        distinct = list(set().union(*columns))
-        passed = set(compress(distinct, map(test, self._block.decode(distinct)))) if distinct else set()
-        return set().union(*(compress(order, map(passed.__contains__, tokens)) for tokens in columns if passed))
+        cells = self._decoded(rows)
+        passed = {token for token, cell in cells.items() if test(cell)}
+        columns = self._block.columns.values() if passed else ()
+        return {row for tokens in columns for row in rows if tokens[row] in passed}
+
+    def _decoded(self, rows: Set[int]) -> dict[Token, Cell]:
+        tokens = list(set().union(*(map(column.__getitem__, rows) for column in self._block.columns.values())))
+        return dict(zip(tokens, self._block.decode(tokens), strict=True)) if tokens else {}
 
     def _survey(self, seen: Set[str]) -> Set[str]:
         """The decimal marks of the sheet, from this block on.
