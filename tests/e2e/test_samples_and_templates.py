@@ -88,9 +88,8 @@ def test_codes_and_documents_are_text_columns(module_system):
 
 def test_a_template_follows_the_mapping_and_is_still_detected(system):
     tipo, column = "POSTOS", "distribuidor"
-    with key_client(system, "admin") as admin:
-        mapping = {"revisao": 0, "colunas": {column: ["=Nosso nome"]}, "justificativa": "Cabeçalho do ERP"}
-        admin.put(f"/admin/mapeamentos/{tipo}", json=mapping).raise_for_status()
+    mapping = {"revisao": 0, "colunas": {column: ["=Nosso nome"]}, "justificativa": "Cabeçalho do ERP"}
+    key_client(system, "admin").put(f"/admin/mapeamentos/{tipo}", json=mapping).raise_for_status()
 
     name, content = template(system, tipo)
 
