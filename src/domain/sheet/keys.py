@@ -1,18 +1,20 @@
 """What becomes of rows that have the same key: they are numbered, counted once, or folded into one.
 
-Keys are remembered as 64-bit hashes, a fraction of their size. Should two ever collide, no value changes
-and no row is lost: a line gets the next `sequencia`, or a row is reported as a repeat.
+Where a collision could lose no row, keys are remembered as 64-bit hashes, a fraction of their size: at worst
+a line would get the next `sequencia`, or be reported as a repeat.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import lru_cache
+from itertools import compress
 from typing import Protocol
 
 from msgspec import Raw, json, msgpack
 
 from domain.batch import Batch, Part
 from domain.cells.faults import Fault
-from domain.layouts.model import SEQUENCE, Kind, Layout
+from domain.layouts.model import SEQUENCE, Kind, Layout, Nested
 from domain.problems import Gravidade
 from domain.sheet.findings import Finding, Findings, public_name
 from domain.sheet.rows import Rows
@@ -35,14 +37,22 @@ class Keys(Protocol):
 def keys_for(layout: Layout, findings: Findings) -> Keys:
     if SEQUENCE in layout.table.key:
         return Numbered(layout)
-    return Folded(layout) if layout.public or layout.nested else Unique(layout, findings)
+    if layout.nested:
+        return Folded(layout, layout.nested)
+    return Firsts(layout) if layout.public else Unique(layout, findings)
 
 
 def _tuples(rows: Rows, names: Sequence[str]) -> Iterator[tuple[str, ...]]:
     return zip(*(rows.columns.get(name) or [""] * len(rows.numbers) for name in names), strict=True)
 
 
+def _keys(layout: Layout, columns: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    return map("\n".join, zip(*(columns[name] for name in layout.table.key), strict=True))
+
+
 class Numbered(Keys):
+    """Rows whose other key columns are equal are numbered from 1, in sheet order."""
+
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._key = [name for name in layout.table.key if name != SEQUENCE]
@@ -91,50 +101,61 @@ class Unique(Keys):
         return Finding(Fault("chave_duplicada", mensagem), mark % 2**_ROW_BITS)
 
 
+class Firsts(Keys):
+    """The first row of a key stands."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._seen: set[str] = set()
+
+    def add(self, rows: Rows) -> Iterator[Batch]:
+        seen, first = self._seen, [False] * len(rows.numbers)
+        for row, key in enumerate(_keys(self._layout, rows.columns)):
+            first[row] = key not in seen
+            seen.add(key)
+        yield Batch(self._layout, rows.columns, rows.parts).where(first)
+
+
 class Folded(Keys):
     """The first row of a key stands, and the nested column gathers from all of them.
 
     A key may come back anywhere, so first rows wait, packed, until the last sheet is read.
     """
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, nested: Nested) -> None:
         self._layout = layout
-        self._nested = layout.nested.column if layout.nested else ""
-        order = f"{self._nested}.{layout.nested.sorted_by}" if layout.nested else ""
-        members = [field for field in layout.fields if field.column.startswith(f"{self._nested}.")]
-        self._members = sorted(members, key=lambda field: field.column != order)
+        self._nested = nested.column
+        members = [field for field in layout.fields if field.column.startswith(f"{nested.column}.")]
+        self._members = sorted(members, key=lambda field: field.column != f"{nested.column}.{nested.sorted_by}")
         self._entry = lru_cache(maxsize=2**14)(self._make_entry)
         self._entries: dict[str, list[tuple[str, str]]] = {}
-        self._waiting: list[tuple[bytes, set[Part]]] = []
+        self._waiting: deque[tuple[bytes, Set[Part]]] = deque()
 
     def add(self, rows: Rows) -> Iterator[Batch]:
         names = [field.column for field in self._members]
-        entries = map(self._entry, _tuples(rows, names)) if names else [("", "")] * len(rows.numbers)
+        entries = map(self._entry, _tuples(rows, names))
         gathered, first = self._entries, [False] * len(rows.numbers)
-        for row, (key, entry) in enumerate(zip(self._keys(rows.columns), entries, strict=True)):
+        for row, (key, entry) in enumerate(zip(_keys(self._layout, rows.columns), entries, strict=True)):
             if key in gathered:
                 gathered[key].append(entry)
             else:
                 gathered[key], first[row] = [entry], True
-        columns = {name: values for name, values in rows.columns.items() if name not in names}
+        columns = {name: list(compress(values, first)) for name, values in rows.columns.items() if name not in names}
+        # A sheet with none of the members says nothing of the nested column.
         if len(columns) < len(rows.columns):
-            columns[self._nested] = ()
-        self._waiting.append((msgpack.encode(Batch(self._layout, columns, set()).where(first).columns), {*rows.parts}))
+            columns[self._nested] = []
+        self._waiting.append((msgpack.encode(columns), rows.parts))
         return iter(())
 
     def finish(self) -> Iterator[Batch]:
-        self._waiting.reverse()
         while self._waiting:
-            packed, parts = self._waiting.pop()
+            packed, parts = self._waiting.popleft()
             columns: dict[str, list[str]] = msgpack.decode(packed)
             if self._nested in columns:
                 # Sorted, so that the order of the rows changes nothing; an equal repeat counts once.
-                lists = (sorted(set(self._entries.pop(key))) for key in self._keys(columns))
+                lists = (sorted(set(self._entries.pop(key))) for key in _keys(self._layout, columns))
                 columns[self._nested] = [f"[{','.join([text for _, text in each if text])}]" for each in lists]
             yield Batch(self._layout, columns, parts)
-
-    def _keys(self, columns: Mapping[str, Sequence[str]]) -> Iterator[str]:
-        return map("\n".join, zip(*(columns[name] for name in self._layout.table.key), strict=True))
 
     def _make_entry(self, values: tuple[str, ...]) -> tuple[str, str]:
         """What a row's entry is sorted by, and its JSON, which is `""` if it has no value."""

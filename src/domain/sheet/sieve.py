@@ -18,7 +18,7 @@ from domain.sheet.merges import MergedCells
 from domain.text import clean
 from domain.workbook import Block, Cell, Sheet, Token
 
-_MEMO_BYTES = 16 * 2**20
+_MEMO_BYTES = 12 * 2**20
 
 _START = r"^[^\w\n]*"
 _TOTAL_WORD = r"(?P<total>(?:sub[- ]?)?tota(?:l|is)(?![-./]?\w))"
@@ -56,14 +56,14 @@ class Sieve:
             for column in self._titles.keys() & row.cells.keys():
                 self._titles[column].add(cell_key(row.cells[column]))
         self._keys = [column for column in self.columns if column.field.column in header.layout.table.key]
+        self._forgetful: list[Column] = []
         self._others = [column for column in self.columns if column not in self._keys]
 
     def __iter__(self) -> Iterator[Sifted]:
         merged = MergedCells(self._sheet.merges, self._header.row.number)
         for block in filter(attrgetter("numbers"), self._sheet.blocks(self._header.row.number)):
             self._block = block
-            while sum(column.weight for column in self.columns) > _MEMO_BYTES:
-                max(self.columns, key=attrgetter("weight")).forget()
+            self._trim()
             for column in self._keys:
                 column.read(block)
             keyless = set.intersection(*(column.rows(column.empty) for column in self._keys))
@@ -73,6 +73,14 @@ class Sieve:
                     column.read(block)
                 merged.fill(block, self.columns, blank)
                 yield self._sift(blank)
+
+    def _trim(self) -> None:
+        """A column that outgrows the budget hardly repeats itself, and is quicker with a memo of one block only."""
+        for column in self._forgetful:
+            column.forget()
+        while sum(column.weight for column in self.columns) > _MEMO_BYTES:
+            self._forgetful.append(heaviest := max(self.columns, key=attrgetter("weight")))
+            heaviest.forget()
 
     def _sift(self, blank: Set[int]) -> Sifted:
         gaps = Counter(chain.from_iterable(column.rows(column.empty) - blank for column in self._keys))

@@ -1,5 +1,7 @@
 import datetime as dt
 import json
+import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -245,3 +247,12 @@ def test_a_messy_sheet_reads_as_the_clean_one_at_any_block_size_with_any_memory(
 def test_what_is_quoted_can_be_stored():
     (problem,) = Read(FakeSheet([SALES, sale(F="a\x00\ud800b")], "Ven\x00das")).problems
     assert (problem.aba, problem.valor) == ("Vendas", "ab")
+
+
+def test_the_manual_explains_every_problem_code():
+    root = Path(__file__).parents[3]
+    sources = [root / "src/domain/reading.py", *root.glob("src/domain/cells/*.py"), *root.glob("src/domain/sheet/*.py")]
+    code = "".join(path.read_text() for path in sources)
+    codigos = set(re.findall(r'(?:Fault\(|Rejected\(|_warn\(\w+,)\s*"(\w+)"', code))
+    assert "numero_ambiguo" in codigos
+    assert codigos <= set(re.findall(r"`(\w+)`", (root / "docs/reading.md").read_text()))
