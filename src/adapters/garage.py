@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import urllib3
 from minio import Minio
-from minio.credentials import Credentials
+from minio.credentials.credentials import Credentials
 from minio.error import MinioException, S3Error
 from minio.signer import sign_v4_s3
 from minio.time import to_amz_date
@@ -38,7 +38,7 @@ class Garage:
             region=region,
             http_client=self._http,
         )
-        self._client.disable_virtual_style_endpoint()
+        self._client.disable_virtual_style_endpoint()  # type: ignore[no-untyped-call]
 
     def put(self, location: Location, content: Content) -> None:
         """One streamed request, which the server checks against the SHA-256 that is already known.

@@ -1,7 +1,7 @@
 """Keeps the workbooks and gives them back. The one place that acts on the storage mode."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from enum import IntEnum, auto
@@ -126,10 +126,12 @@ class Archive:
         )
         raise Refusal(Codigo.NAO_ENCONTRADO, detail)
 
-    def mend(self, processamento_id: int, content: Content) -> None:
-        """Writes a known workbook's copies anew, from bytes that were sent again."""
-        if copies := self._vault.copies(processamento_id):
-            self._mend(copies, content, list(_Side))
+    def mend(self, contents: Mapping[int, Content]) -> None:
+        """Writes anew, as far as the services allow, the copies of known workbooks that were sent again."""
+        with suppress(Unavailable):
+            for processamento_id, content in contents.items():
+                if copies := self._vault.copies(processamento_id):
+                    self._mend(copies, content, list(_Side))
 
     def backfill(self) -> int:
         """One pass. Returns how many workbooks it copied or moved; raises `Unavailable` if a side is down."""
@@ -140,8 +142,9 @@ class Archive:
         done = 0
         for copies in self._vault.single() if self._mode.writes_postgres else self._vault.held():
             try:
-                self._fill(copies)
-                done += 1
+                if self._vault.copies(copies.id) == copies:  # Else another worker has got there first.
+                    self._fill(copies)
+                    done += 1
             except Exception:
                 log.exception("the backfill skipped a workbook", extra={"processamento": copies.id})
                 self._garage.check()
@@ -176,7 +179,8 @@ class Archive:
                 outage = error
                 continue
             if content.checksum == copies.checksum:
-                self._mend(copies, content, unsound)
+                with suppress(Unavailable):
+                    self._mend(copies, content, unsound)
                 return content
             log.error("the copy in %s is missing or corrupt", side.name, extra={"processamento": copies.id})
             unsound.append(side)
@@ -187,11 +191,10 @@ class Archive:
         return None
 
     def _mend(self, copies: Copies, content: Content, sides: Sequence[_Side]) -> None:
-        with suppress(Unavailable):
-            if _Side.POSTGRES in sides and self._mode.writes_postgres:
-                self._vault.write(copies.id, content)
-            if _Side.GARAGE in sides and self._mode.writes_garage:
-                self._to_garage(copies, content)
+        if _Side.POSTGRES in sides and self._mode.writes_postgres:
+            self._vault.write(copies.id, content)
+        if _Side.GARAGE in sides and self._mode.writes_garage:
+            self._to_garage(copies, content)
 
     def _to_garage(self, copies: Copies, content: Content) -> Location:
         location = copies.in_garage or Location(self._garage.bucket, object_key(copies.checksum, copies.received))

@@ -72,9 +72,8 @@ class ReceiveLote:
     def _accept(self, found: Sorted, autor: str) -> tuple[Lote, dict[str, int]]:
         lote_id, contents = self._lotes.next_id(), found.contents
         before = self._lotes.known(contents)
-        for checksum, known in before.items():
-            if known.status is Status.ERRO:  # Perhaps because its copies were lost.
-                self._archive.mend(known.id, contents[checksum])
+        # One may have failed because its copies were lost.
+        self._archive.mend({known.id: contents[key] for key, known in before.items() if known.status is Status.ERRO})
         unknown = [content for checksum, content in contents.items() if checksum not in before]
         with self._archive.receiving(lote_id, unknown) as keep, self._lotes.reception(contents) as reception:
             # Asked again, now that no twin can race.

@@ -135,6 +135,7 @@ class TestRefusals:
             ({"a.zip": b"%PDF-1.7"}, "zip_invalido"),
             ({"a.zip": zipped({"metas.xlsx": goals(0)})[:-30]}, "zip_invalido"),
             ({"metas.xlsx": goals(0), "b.zip": zipped({"metas.xlsx": goals(0)})}, "zip_invalido"),
+            (over_limit.lying_zip(), "zip_invalido"),
             ({"a.zip": zipped({})}, "lote_vazio"),
             ({"a.pdf": b"%PDF-1.7", "~$metas.xlsx": b"lock"}, "lote_vazio"),
             ({"~$metas.xlsx": b"lock"}, "lote_vazio"),

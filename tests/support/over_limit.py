@@ -24,3 +24,8 @@ UPLOADS = {
     "workbooks": lambda: {"lote.zip": declaring(zipped({"meta.xlsx": goals(0)}), "meta 2.xlsx", 500 * MIB)},
     "unpacked": lambda: {"meta.xlsx": declaring(goals(0), "xl/worksheets/sheet2.xml", 2048 * MIB + 1)},
 }
+
+
+def lying_zip():
+    """It declares a thousandth of what an entry unpacks to."""
+    return {"lote.zip": declaring(zipped({"meta.xlsx": goals(0)}), "meta 2.xlsx", 1000)}

@@ -13,7 +13,7 @@ from application.content import Content
 from application.ports.archive import Census, Copies, Location
 
 _SLICE = 1024 * 1024
-_SINGLE = "(arquivo_bytes IS NULL OR objeto_chave IS NULL)"
+_SINGLE = "(arquivo_bytes IS NULL) <> (objeto_chave IS NULL)"
 
 Field = bytes | Content | None
 """A value in PostgreSQL's binary format."""

@@ -29,7 +29,9 @@ def migrate_schema(settings: Settings) -> list[str]:
     except psycopg.OperationalError as error:
         # libpq gives no SQLSTATE for a refused connection.
         if "password authentication failed" in str(error) or "no password supplied" in str(error):
-            raise BadSetting("PostgreSQL refuses DATASOURCES_DEFAULT_USERNAME and _PASSWORD") from None
+            raise BadSetting(
+                "PostgreSQL refuses DATASOURCES_DEFAULT_USERNAME or DATASOURCES_DEFAULT_PASSWORD"
+            ) from None
         if "FATAL" in str(error) and "does not exist" in str(error):
             raise BadSetting("DATASOURCES_DEFAULT_URL names a database or user that does not exist") from None
         raise Unavailable("PostgreSQL") from error

@@ -33,7 +33,7 @@ def create_app(container: AsyncContainer) -> Litestar:
 
     app = Litestar(
         ROUTES,
-        plugins=[security.Security()],
+        plugins=[security.Security(), openapi.Decimals()],
         guards=[refuse_nul],
         exception_handlers={Exception: errors.reply},
         openapi_config=openapi.config(),

@@ -1,6 +1,7 @@
 """Every error of the API as RFC 9457 problem details."""
 
 import logging
+import re
 from typing import Any
 
 from litestar import Request, Response
@@ -77,13 +78,19 @@ def describe(error: Exception) -> ProblemDetails:
             log.warning("%s is unavailable: %r", error, error.__cause__)
             return _problem(503, Codigo.ARMAZENAMENTO_INDISPONIVEL, _ADVICE[503])
         case ValidationException(extra=list(faults)) if faults:
-            names = ", ".join(sorted({fault.get("key", "corpo") for fault in faults}))
-            return _problem(400, Codigo.REQUISICAO_INVALIDA, f"Valor inválido em: {names}. Confira o formato em /docs.")
+            return _problem(400, Codigo.REQUISICAO_INVALIDA, f"{' '.join(map(_name, faults))} Confira em /docs.")
         case HTTPException() if error.status_code < 500:
             status = error.status_code if error.status_code in _ADVICE else 400
             return _problem(status, _CODIGO.get(status, Codigo.REQUISICAO_INVALIDA), _ADVICE[status])
     log.error("request failed", exc_info=error)
     return _problem(500, INTERNAL, _ADVICE[500])
+
+
+def _name(fault: dict[str, str]) -> str:
+    if missing := re.search(r"missing required field `(\w+)`", fault["message"]):
+        return f"Falta o campo {missing[1]}."
+    key = fault.get("key", "data")  # Litestar's name for the body as a whole.
+    return "O corpo não tem o formato esperado." if key == "data" else f"O valor de {key} é inválido."
 
 
 def _problem(status: int, codigo: str, detail: str, arquivos: list[FileFault] | None = None) -> ProblemDetails:

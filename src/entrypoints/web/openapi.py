@@ -1,6 +1,7 @@
 """The OpenAPI document, and a page for it that loads nothing from other hosts."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from importlib.metadata import distribution, version
 from pathlib import Path
 from typing import Any
@@ -8,9 +9,11 @@ from typing import Any
 from litestar import Litestar, MediaType, Request, Router, get
 from litestar.openapi import OpenAPIConfig
 from litestar.openapi.plugins import OpenAPIRenderPlugin
-from litestar.openapi.spec import OpenAPIMediaType, OpenAPIResponse, Operation, Reference
+from litestar.openapi.spec import OpenAPIMediaType, OpenAPIResponse, OpenAPIType, Operation, Reference, Schema
+from litestar.plugins import OpenAPISchemaPlugin
 from litestar.routes import HTTPRoute
 from litestar.static_files import create_static_files_router
+from litestar.typing import FieldDefinition
 
 from entrypoints.web import security
 from entrypoints.web.errors import PROBLEM_JSON, TITLES, ProblemDetails
@@ -45,6 +48,16 @@ class Documented(Operation):
         }
         own = {status: reply for status, reply in (self.responses or {}).items() if status != "400"}
         self.responses = dict(sorted((errors | own).items()))
+
+
+class Decimals(OpenAPISchemaPlugin):
+    """They are sent as numbers, by `replies.Exact`."""
+
+    def is_plugin_supported_field(self, field_definition: FieldDefinition) -> bool:
+        return field_definition.annotation is Decimal
+
+    def to_openapi_schema(self, field_definition: FieldDefinition, schema_creator: object) -> Schema:
+        return Schema(type=OpenAPIType.NUMBER)
 
 
 def document_errors(app: Litestar) -> None:

@@ -3,6 +3,7 @@
 Litestar's own form parser would keep any part that is not a file in memory, and read them all before one is judged.
 """
 
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -14,7 +15,12 @@ from litestar import Request
 from litestar.exceptions import InternalServerException
 from litestar.exceptions.http_exceptions import RequestEntityTooLarge
 from litestar.openapi.spec import OpenAPIFormat, OpenAPIMediaType, OpenAPIType, RequestBody, Schema
-from multipart import MultipartError, MultipartSegment, PushMultipartParser, parse_options_header
+from multipart import (  # type: ignore[import-untyped]
+    MultipartError,
+    MultipartSegment,
+    PushMultipartParser,
+    parse_options_header,
+)
 
 from domain.errors import Codigo, Refusal
 from entrypoints.web.openapi import Documented
@@ -24,6 +30,8 @@ MAX_REQUEST = 50 * 1024 * 1024
 
 _PART = "arquivo"
 _FORM = "multipart/form-data"
+# As .NET sends a name with accents.
+_ENCODED_NAME = re.compile(r";\s*filename\*=utf-8''([^;\"]+)", re.IGNORECASE)
 
 
 @dataclass
@@ -71,10 +79,8 @@ async def _receive(request: Request[Any, Any, Any], file: IO[bytes]) -> str:
 
 
 def _file_name(part: MultipartSegment) -> str:
-    _, options = parse_options_header(part.header("Content-Disposition", ""))
-    charset, _, encoded = options.get("filename*", "").partition("''")
-    if charset.lower() == "utf-8":  # As .NET sends a name with accents.
-        return unquote(encoded)
+    if encoded := _ENCODED_NAME.search(part.header("Content-Disposition", "")):
+        return unquote(encoded[1])
     if not part.filename:
         raise _invalid("A parte enviada é um texto, e não um arquivo.")
     # A name in another encoding loses its accents, rather than fail a zip whose own name does not matter.

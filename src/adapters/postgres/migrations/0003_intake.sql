@@ -58,7 +58,8 @@ CREATE TRIGGER xls_contar_delete AFTER DELETE ON xls_processamento
 CREATE TRIGGER xls_contar_truncate AFTER TRUNCATE ON xls_processamento EXECUTE FUNCTION xls_contar();
 
 -- The backfill's work.
-CREATE INDEX ix_xls_processamento_uma_copia ON xls_processamento (id) WHERE arquivo_bytes IS NULL OR objeto_chave IS NULL;
+CREATE INDEX ix_xls_processamento_uma_copia ON xls_processamento (id)
+    WHERE (arquivo_bytes IS NULL) <> (objeto_chave IS NULL);
 CREATE INDEX ix_xls_processamento_com_bytes ON xls_processamento (id) WHERE arquivo_bytes IS NOT NULL;
 
 -- Objects that a lote is about to write to Garage. Its commit deletes these rows; those that stay name

@@ -3,6 +3,7 @@
 import asyncio
 import os
 from asyncio import to_thread
+from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from typing import Annotated, Any, Literal
 from uuid import UUID
@@ -32,17 +33,24 @@ _RECHECK_S = 5
 """And how often it asks although it heard nothing: a connection pooler may not pass notifications on."""
 
 
+def _filter(choices: Iterable[str]) -> QueryParameter:
+    """Left empty, as in `?status=&tipo=`, it filters nothing."""
+    values = ["", *map(str, choices)]
+    return QueryParameter(pattern="^({})$(?!\\n)".format("|".join(values)), schema_extra={"enum": values})
+
+
 @get("/processamentos", opt=security.STATUS, summary="Lista os envios, do mais novo ao mais antigo")
 @inject
 async def processamentos(
     uploads: FromDishka[Uploads],
     page: Page = 0,
     size: Size = 20,
-    status: FromQuery[Status | Literal[""]] = "",
-    tipo: FromQuery[TipoArquivo | Literal[""]] = "",
+    status: Annotated[str, _filter(Status)] = "",
+    tipo: Annotated[str, _filter(TipoArquivo)] = "",
     busca: Annotated[str, QueryParameter(max_length=255, description="Parte do nome do arquivo.")] = "",
 ) -> ProcessamentoPage:
-    return await to_thread(uploads.page, page, size, status or None, tipo or None, busca)
+    filters = Status(status) if status else None, TipoArquivo(tipo) if tipo else None
+    return await to_thread(uploads.page, page, size, *filters, busca)
 
 
 @get("/processamentos/{id:int}", opt=security.STATUS, summary="O estado e as contagens de uma planilha")
