@@ -51,13 +51,11 @@ class PostgresRehearsal:
             differences.append(self._note(source.change(plan), plan.layout, source.inserted))
         if extras is None:
             return Comparison(differences, outranked)
-        blend = self._blend(source, plan, extras)
         connection = self._copier.idle()
         values = value_columns(connection, MOVIMENTO)
+        blend = Blend(connection, values, extras=extras, **_sources_after(source, plan))
         stored = region(plan.layout, MOVIMENTO, plan.parts)
-        change = compare(
-            connection, self.run, MOVIMENTO, values, wanted=blend.rows(values), stored=stored, removes="true"
-        )
+        change = compare(connection, self.run, MOVIMENTO, values, wanted=blend.rows(), stored=stored, removes="true")
         differences.append(self._note(change, plan.layout, 0 if plan.layout.feeds else source.inserted))
         return Comparison(differences, outranked, *blend.disagreements())
 
@@ -82,10 +80,11 @@ class PostgresRehearsal:
         scope = layout.scope
         rows = self._copier.idle().execute(
             f"SELECT {part_of(layout, 't')}, count(*) FROM {table.name} t "
-            f"WHERE {scope.date} = ANY({array(dates, 'date')}) AND execucao_id <> {self.run.id} "
+            f"WHERE {scope.date} = ANY({array(dates, 'date')}) "
             f"GROUP BY {listing(filter(None, (scope.date, scope.group)))}"
         )
-        return {(group, date): count for group, date, count in rows}
+        new = self._sources[layout.source].untouched if table == layout.table else ()
+        return {(group, date): count for group, date, count in rows if (group, date) not in new}
 
     def removals(self, table: Table, limit: int) -> Sequence[Mapping[str, object]]:
         return self._changes[table].removals(limit)
@@ -93,15 +92,6 @@ class PostgresRehearsal:
     def _note(self, change: Change, layout: Layout | None = None, inserted: int = 0) -> Difference:
         self._changes[change.table] = change
         return change.difference(layout, inserted=inserted)
-
-    def _blend(self, source: Source, plan: Plan, extras: Extras) -> Blend:
-        if plan.layout.feeds:
-            sales = f"(SELECT * FROM {region(MARGIN, MOVIMENTO, plan.parts)} t WHERE {CONFIRMED})"
-            margin = source.after(plan)
-        else:
-            sales = source.after(plan, belongs=CONFIRMED)
-            margin = region(MARGIN, MARGIN.table, plan.parts)
-        return Blend(self._copier.idle(), sales=sales, margin=margin, extras=extras)
 
 
 class PostgresLoad(PostgresRehearsal):
@@ -126,3 +116,11 @@ class PostgresLoad(PostgresRehearsal):
         if outcome.status is not Status.ERRO:
             scopes.record_outranked(connection, self.run.processamento_id, outranked_by)
         jobs.finish(connection, self._claim, outcome)
+
+
+def _sources_after(source: Source, plan: Plan) -> dict[str, str]:
+    """Sales and margin as they will be, one of them being this load's."""
+    if plan.layout.feeds:
+        sales = f"(SELECT * FROM {region(MARGIN, MOVIMENTO, plan.parts)} t WHERE {CONFIRMED})"
+        return {"sales": sales, "margin": source.after(plan)}
+    return {"sales": source.after(plan, belongs=CONFIRMED), "margin": region(MARGIN, MARGIN.table, plan.parts)}

@@ -61,6 +61,6 @@ def region(layout: Layout, table: Table, parts: Collection[Part]) -> str:
     """The stored rows of some parts; all of them where the layout has no dates."""
     if not layout.scope.date:
         return table.name
-    # OFFSET 0 keeps one index scan per part, whatever the statistics say of a table that has just grown.
+    # OFFSET 0 keeps it to one index scan per part, whatever the statistics say of a table that has just grown.
     rows = f"SELECT * FROM {table.name} WHERE {in_part(layout)} OFFSET 0"
-    return f"(SELECT stored.* FROM {parts_table(parts)}, LATERAL ({rows}) stored)"
+    return f"(SELECT stored.* FROM {parts_table(parts)}, LATERAL ({rows}) stored OFFSET 0)"

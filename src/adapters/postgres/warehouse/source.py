@@ -30,14 +30,15 @@ class Source:
         self._copier = copier
         self._run = run
         self._writes = writes
-        self._seen: set[Part] = set()
+        self.untouched: set[Part] = set()
+        """Parts that had no rows, and of which no upload had spoken."""
         self._taken: set[Part] = set()
         listed = {field.column.partition(".")[0] for field in layout.fields}
         self.values = [column for column in self.stage.values if column in listed]
 
     def add(self, batch: Batch) -> None:
         table, run = self.layout.table, self._run
-        direct = self._writes and self.layout.scope.date and self._untouched(set(batch.parts))
+        direct = self._writes and self.layout.scope.date and self._are_untouched(set(batch.parts))
         if not len(batch):
             return
         columns = {name: batch.columns[name] for name in (*table.key, *self.values) if name in batch.columns}
@@ -84,9 +85,8 @@ class Source:
         kept = f"{belongs} AND (t.execucao_id = {self._run.id} OR NOT ({self._replaced(plan)}))"
         return f"({listed} UNION ALL SELECT {columns} FROM {stored} t WHERE {kept})"
 
-    def _untouched(self, parts: set[Part]) -> bool:
-        if new := parts - self._seen:
-            self._seen |= new
+    def _are_untouched(self, parts: set[Part]) -> bool:
+        if new := parts - self.untouched - self._taken:
             layout = self.layout
             group = "" if layout.scope.shared else "AND e.grupo = part.grupo"
             self._taken.update(
@@ -97,15 +97,15 @@ class Source:
                     "OFFSET 0)"
                 )
             )
-        return self._taken.isdisjoint(parts)
+            self.untouched |= new - self._taken
+        return parts <= self.untouched
 
     def _rivals(self) -> list[str]:
         return [self.layout.source] if self.layout.feeds else kin(self.layout)
 
     def _stored(self, plan: Plan) -> str:
         """What was there before. A part that this load found untouched has only its own rows."""
-        parts = plan.parts - (self._seen - self._taken)
-        return region(self.layout, self.layout.table, parts)
+        return region(self.layout, self.layout.table, plan.parts - self.untouched)
 
     def _replaced(self, plan: Plan) -> str:
         """Whether a stored row `t`, in the plan's parts, stays only if it is listed."""
