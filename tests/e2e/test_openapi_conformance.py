@@ -11,12 +11,16 @@ CHECKS = (
     "not_a_server_error,status_code_conformance,content_type_conformance,"
     "response_headers_conformance,response_schema_conformance"
 )
+# Schemathesis finds its own key in the list, revokes it, and from then on would test nothing but 401s.
+KEEP_FIRST_KEY = """
+    CREATE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+    CREATE TRIGGER keep BEFORE UPDATE ON xls_chave FOR EACH ROW WHEN (old.id = 1) EXECUTE FUNCTION skip();
+"""
 
 
 def test_schemathesis_finds_no_fault(system, tmp_path):
     system.load({path.name: path.read_bytes() for path in write_samples(tmp_path, rows=30).values()})
-    # An id that no generated request will revoke.
-    system.sql("ALTER SEQUENCE xls_chave_id_seq RESTART 738164925")
+    system.sql(KEEP_FIRST_KEY)
     key = new_key(system, "admin").chave
     run = subprocess.run(
         [
@@ -32,4 +36,5 @@ def test_schemathesis_finds_no_fault(system, tmp_path):
         check=False,
     )
     assert run.returncode == 0, run.stdout + run.stderr
-    assert system.sql("SELECT count(*) > 0 FROM xls_auditoria WHERE autor = 'admin'") == [(True,)], "it never got in"
+    assert "Authentication failed" not in run.stdout
+    assert system.sql("SELECT FROM xls_auditoria WHERE autor = 'admin'"), "it never got in"

@@ -1,6 +1,7 @@
 """Every route of the real application, with every kind of credential."""
 
 import re
+from contextlib import contextmanager
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import pytest
@@ -119,14 +120,40 @@ def test_a_session_changes_nothing_without_its_own_csrf_token(walker):
         assert {route: reply.status_code for route, reply in replies.items()} == dict.fromkeys(changes, 403)
 
 
-def test_a_route_that_declares_no_rule_is_closed_even_to_an_administrator(walker):
-    @get("/esquecida")
-    async def forgotten() -> str:
-        return "segredo"
+@contextmanager
+def serving(walker, path, rule=None):
+    """One more route, behind the same guard."""
+
+    @get(path, opt=rule)
+    async def added() -> str:
+        return "dentro"
 
     app = Litestar(
-        [forgotten], plugins=[security.Security()], exception_handlers={Exception: errors.reply}, logging_config=None
+        [added], plugins=[security.Security()], exception_handlers={Exception: errors.reply}, logging_config=None
     )
-    setup_dishka(build_async(Settings.from_env(walker.system.env)), app)
     with TestClient(app) as client:
+        setup_dishka(container := build_async(Settings.from_env(walker.system.env)), app)
+        yield client
+        client.blocking_portal.call(container.close)
+
+
+def test_a_route_that_declares_no_rule_is_closed_even_to_an_administrator(walker):
+    with serving(walker, "/esquecida") as client:
         assert client.get("/esquecida", headers={"X-Api-Key": walker.keys["admin"]}).status_code == 403
+
+
+def test_a_page_leads_to_signing_in_and_back_to_the_same_address(walker):
+    here = "/relat%C3%B3rio?q=a%26b+c&page=2"
+    with serving(walker, "/relatório", security.page(security.SIGNED_IN)) as client:
+        entrar = client.get(here, follow_redirects=False).next_request.url
+    back = walker.http.post(entrar.path, data={"chave": walker.keys["envio"], **entrar.params})
+    assert back.headers["location"] == here
+
+
+def test_a_link_opens_what_is_under_its_own_lote(walker):
+    exchange = walker.system.client.post("/api/exchange", json={"lote": walker.lote}).json()
+    visit = {"Cookie": walker.http.get(exchange["urlAbrir"]).headers["set-cookie"].partition(";")[0]}
+    with serving(walker, "/compartilhado/{lote:uuid}/mais", security.SHARED) as client:
+        for lote, status in ((walker.lote, 200), (empty_lote(walker.system), 404)):
+            for way in ({"params": {"token": walker.link}}, {"headers": visit}):
+                assert client.get(f"/compartilhado/{lote}/mais", **way).status_code == status
