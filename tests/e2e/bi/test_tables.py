@@ -12,6 +12,8 @@ import openpyxl
 import psycopg
 import pytest
 
+from adapters.postgres.bi.tables import PostgresTables
+from application.queries.tables import Selection
 from domain.layouts import DATA_TABLES
 from tests.e2e.bi.stored import get, insert, walk
 
@@ -172,3 +174,14 @@ def test_the_document_names_the_formats_and_the_tables(client):
     assert set(document["components"]["schemas"]["Figures"]["properties"]) == set(
         get(client, "/api/bi/resumo")["total"]
     )
+
+
+def test_a_new_table_needs_no_code_of_its_own(database):
+    with database.connection() as connection:
+        connection.execute("CALL xls_criar_tabela('bi_tanque', 'nivel_m3 numeric(20, 6), numero integer', 'numero')")
+        for number in (10, 9):
+            insert(connection, "bi_tanque", numero=number, nivel_m3="1.5")
+    tables, selection = PostgresTables(database, database), Selection("bi_tanque")
+    first = tables.page(selection, 1)
+    rows = first.itens + tables.page(selection, 1, first.proximo_cursor).itens
+    assert [(row["numero"], row["nivelM3"]) for row in rows] == [(9, Decimal("1.5")), (10, Decimal("1.5"))]
