@@ -107,8 +107,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     def database_url(self) -> str:
         """As libpq takes it, with the user name and password."""
         address, _, query = self.datasources_default_url.removeprefix("jdbc:").partition("?")
-        options = dict(parse_qsl(query))
-        if self.datasources_default_url.startswith("jdbc:"):
+        jdbc = self.datasources_default_url.startswith("jdbc:")
+        # A plus is a space to Java, and a plus to libpq.
+        options = dict(parse_qsl(query if jdbc else query.replace("+", "%2B")))
+        if jdbc:
             # The rest tunes the Java driver, and libpq refuses what it does not know.
             tls = {"sslmode": "verify-full"} if options.get("ssl") == "true" else {}
             options = tls | {name: options[name] for name in options.keys() & _SHARED_WITH_JDBC}
