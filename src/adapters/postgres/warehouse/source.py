@@ -1,5 +1,8 @@
 """One layout's rows in one load: taken in, then compared with what its source said before."""
 
+import datetime as dt
+from itertools import islice, product
+
 from psycopg.sql import quote
 
 from adapters.postgres.warehouse.change import Change, compare
@@ -18,6 +21,17 @@ from domain.batch import Batch, Part
 from domain.changes.plan import Plan
 from domain.changes.rank import Run, kin
 from domain.layouts.model import Layout
+
+
+_DAYS_AHEAD = 31
+_FEW_GROUPS = 100
+
+
+def _days_ahead(parts: set[Part]) -> set[Part]:
+    """Asking about a part interrupts the COPY, so those that are likely to come next are asked about with it."""
+    last = dt.date.fromisoformat(max(date for _, date in parts))
+    days = [str(last + dt.timedelta(ahead)) for ahead in range(_DAYS_AHEAD)]
+    return set(product(islice({group for group, _ in parts}, _FEW_GROUPS), days))
 
 
 class Source:
@@ -88,6 +102,8 @@ class Source:
     def _are_untouched(self, parts: set[Part]) -> bool:
         if new := parts - self.untouched - self._taken:
             layout = self.layout
+            if layout.scope.continuous:
+                new |= _days_ahead(new) - self.untouched - self._taken
             group = "" if layout.scope.shared else "AND e.grupo = part.grupo"
             self._taken.update(
                 self._copier.idle().execute(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 
-from psycopg import Connection
+from psycopg import Connection, Copy
 
 from adapters.postgres.warehouse.relations import listing, same, value_columns
 from domain.layouts.model import Table
@@ -15,18 +15,23 @@ class Copier:
     def __init__(self, connection: Connection, stack: ExitStack) -> None:
         """`stack` is the caller's, so that a failure aborts the open COPY."""
         self._connection = connection
-        self._open = stack
+        self._stack = stack
+        self._open: dict[str, Copy] = {}
 
     def send(self, table: str, columns: Mapping[str, Sequence[str]], constants: Mapping[str, int]) -> None:
         end = "".join(f"\t{value}" for value in constants.values()) + "\n"
         lines = end.join(map("\t".join, zip(*columns.values(), strict=True))) + end
         data = lines.replace("\\", "\\\\").encode()
         statement = f"COPY {table} ({listing([*columns, *constants])}) FROM STDIN (NULL '')"
-        self._open.enter_context(self.idle().cursor().copy(statement)).write(data)
+        if statement not in self._open:
+            copy = self._stack.enter_context(self.idle().cursor().copy(statement))
+            self._open[statement] = copy
+        self._open[statement].write(data)
 
     def idle(self) -> Connection:
         """The connection, once it has taken in all that was sent."""
-        self._open.close()
+        self._open.clear()
+        self._stack.close()
         return self._connection
 
 
