@@ -21,6 +21,7 @@ class FakeSheet:
     name: str = "Planilha1"
     position: int = 1
     hidden: bool = False
+    date1904: bool = False
     merged: tuple = ()
     block_rows: int = 1000
     passes: int = 0

@@ -59,7 +59,7 @@ def _of_type(cells: Sequence[Cell], wanted: type) -> list[Cell]:
     return list(compress(cells, map(is_, map(type, cells), repeat(wanted))))
 
 
-def converters(today: dt.date, sheet_numbers: numbers.Numbers) -> dict[Kind, Converter]:
+def converters(today: dt.date, sheet_numbers: numbers.Numbers, *, date1904: bool) -> dict[Kind, Converter]:
     tomorrow, cnpjs = (today + dt.timedelta(1)).isoformat(), documents.plain_cnpjs
     return {
         Kind.TEXT: Converter(words.text, words.plain_texts),
@@ -67,9 +67,9 @@ def converters(today: dt.date, sheet_numbers: numbers.Numbers) -> dict[Kind, Con
         Kind.CODE: Converter(words.code, words.plain_codes, words.whole_codes),
         Kind.INVOICE: Converter(words.invoice, words.plain_invoices, words.whole_codes),
         Kind.NUMBER: Converter(sheet_numbers, sheet_numbers.plain_texts, numbers.plain_numbers),
-        Kind.DATE: Converter(dates.day, partial(dates.plain_days, dates.LAST_DAY)),
-        Kind.INVOICE_DATE: Converter(partial(dates.day_until, tomorrow), partial(dates.plain_days, tomorrow)),
-        Kind.MONTH: Converter(dates.month),
+        Kind.DATE: Converter(partial(dates.day, date1904, dates.LAST_DAY), partial(dates.plain_days, dates.LAST_DAY)),
+        Kind.INVOICE_DATE: Converter(partial(dates.day, date1904, tomorrow), partial(dates.plain_days, tomorrow)),
+        Kind.MONTH: Converter(partial(dates.month, date1904)),
         Kind.DOCUMENT: Converter(partial(documents.document, (documents.CPF, documents.CNPJ)), cnpjs, cnpjs),
         Kind.CNPJ: Converter(partial(documents.document, (documents.CNPJ,)), cnpjs, cnpjs),
         Kind.CEP: Converter(documents.cep, documents.plain_ceps, documents.plain_ceps),

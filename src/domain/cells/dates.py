@@ -14,8 +14,8 @@ _YEARS = range(1950, 2101)
 
 LAST_DAY = f"{_YEARS[-1]}-12-31"
 
-_EPOCH = dt.date(1899, 12, 30)
-_FIRST_SERIAL, _END_SERIAL = ((dt.date(year, 1, 1) - _EPOCH).days for year in (1990, 2101))
+_EPOCHS = {False: dt.date(1899, 12, 30).toordinal(), True: dt.date(1904, 1, 1).toordinal()}
+_FIRST_SERIAL, _END_SERIAL = (dt.date(year, 1, 1).toordinal() for year in (1990, 2101))
 
 _MONTH_NAMES = "JANEIRO FEVEREIRO MARCO ABRIL MAIO JUNHO JULHO AGOSTO SETEMBRO OUTUBRO NOVEMBRO DEZEMBRO"
 _MONTHS = {
@@ -38,26 +38,25 @@ _MONTH_FORMS = (
 _TIME = re.compile(
     r"[T ][0-9]{1,2}+[:h][0-9]{2}(?::[0-9]{2}(?:[.,][0-9]++)?+)?+(?:Z| ?[-+][0-9]{2}(?::?[0-9]{2})?)?$", re.M
 )
+_FIRST_OF_MONTH_IN_ENGLISH = re.compile(r"(?:0?[2-9]|1[0-2])[-/.]0?1[-/.]")
 
 
-def day(cell: Cell) -> Result:
+def day(date1904: bool, last: str, cell: Cell) -> Result:
+    value = ""
     if isinstance(cell, str):
-        return _written(_TIME.sub("", cell).rstrip(" ,"), _DAY_FORMS) or faults.NOT_DATE
-    if isinstance(cell, dt.date):
-        return dt.date.isoformat(cell) if cell.year in _YEARS else faults.NOT_DATE
-    if isinstance(cell, int | float) and _FIRST_SERIAL <= cell < _END_SERIAL:
-        return (_EPOCH + dt.timedelta(int(cell))).isoformat()
-    return faults.NOT_DATE
+        value = _written(_TIME.sub("", cell).rstrip(" ,"), _DAY_FORMS)
+    elif isinstance(cell, dt.date) and cell.year in _YEARS:
+        value = dt.date.isoformat(cell)
+    elif isinstance(cell, int | float) and _FIRST_SERIAL <= _EPOCHS[date1904] + cell // 1 < _END_SERIAL:
+        value = dt.date.fromordinal(_EPOCHS[date1904] + int(cell)).isoformat()
+    return faults.FUTURE if value > last else value or faults.NOT_DATE
 
 
-def day_until(last: str, cell: Cell) -> Result:
-    value = day(cell)
-    return faults.FUTURE if isinstance(value, str) and value > last else value
-
-
-def month(cell: Cell) -> Result:
-    if isinstance(value := day(cell), str):
-        return f"{value[:7]}-01"
+def month(date1904: bool, cell: Cell) -> Result:
+    if isinstance(value := day(date1904, LAST_DAY, cell), str):
+        # Read day first, every month of an American export would be January.
+        doubtful = isinstance(cell, str) and _FIRST_OF_MONTH_IN_ENGLISH.match(cell)
+        return faults.DOUBTFUL_MONTH if doubtful else f"{value[:7]}-01"
     return (isinstance(cell, str) and _written(cell, _MONTH_FORMS)) or faults.NOT_MONTH
 
 

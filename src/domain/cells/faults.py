@@ -52,6 +52,7 @@ AMBIGUOUS = Fault(
 NOT_DATE = Fault("data_invalida", "Esperava-se uma data que exista, de 1950 a 2100. Digite-a como dia/mês/ano.")
 FUTURE = Fault("data_futura", "A nota tem data posterior ao dia seguinte ao envio. Confira o dia, o mês e o ano.")
 NOT_MONTH = Fault("mes_invalido", "Esperava-se um mês. Digite-o como 09/2025 ou set/25.")
+DOUBTFUL_MONTH = Fault("mes_invalido", "Pode ser um dia de janeiro ou o dia 1 de outro mês. Digite o mês como 09/2025.")
 NOT_DOCUMENT = Fault("documento_invalido", "Esperava-se um CNPJ (14 caracteres) ou um CPF (11). Confira os dígitos.")
 NOT_CEP = Fault("cep_invalido", "Esperava-se um CEP de 8 dígitos, como 01310-100.")
 NOT_DEGREES = Fault(

@@ -4,25 +4,29 @@ import datetime as dt
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Set
-from itertools import chain, islice
+from itertools import chain
 from operator import attrgetter
 
 from msgspec import Struct
 
 from domain.cells import converters
-from domain.cells.numbers import Numbers, marks_shown
+from domain.cells.numbers import Numbers
+from domain.cells.words import shown
 from domain.header import SITUATION, Header, cell_key
-from domain.layouts.model import Field, Kind
+from domain.layouts.model import Field, Need
 from domain.sheet.column import Column
 from domain.sheet.merges import MergedCells
+from domain.sheet.survey import survey
 from domain.text import clean
 from domain.workbook import Block, Cell, Sheet, Token
 
 _MEMO_BYTES = 12 * 2**20
 
-_START = r"^[^\w\n]*"
+_START = r"^[^\w\n]*+"
 _TOTAL_WORD = r"(?P<total>(?:sub[- ]?)?tota(?:l|is)(?![-./]?\w))"
 _TOTAL = re.compile(_START + _TOTAL_WORD, re.I)
+_SUBTOTAL = r"(?P<subtotal>.* total[^\w\n]*+$)"
+_PROSE = re.compile(r"[^\W\d]{2}\S*+ ")
 _CANCELLED = re.compile(_START + "(?P<cancelled>cancelad)", re.I | re.M)
 
 
@@ -31,7 +35,7 @@ class Sifted(Struct, frozen=True):
 
     block: Block
     stray: Set[int]
-    """They have something, but no key cell."""
+    """They have something, but no key cell; or nothing but a note."""
     totals: Set[int]
     skipped: Set[int]
     """Those, the blank rows and the repeats of the header."""
@@ -46,8 +50,8 @@ class Sieve:
         self._header = header
         self._titles: dict[int, set[str]] = {column: {""} for column, *_ in header.places.values()}
         self._block = Block((), {}, lambda _: ())
-        self.numbers = Numbers(self._survey)
-        by_kind = converters(today, self.numbers)
+        self.numbers = Numbers(lambda seen: survey(sheet, header, self._block, seen))
+        by_kind = converters(today, self.numbers, date1904=sheet.date1904)
         self.columns = [
             Column(field, index, by_kind[field.kind], lenient=header.layout.public, signs=self._signs(field, index))
             for field, (index, *_) in header.places.items()
@@ -56,8 +60,9 @@ class Sieve:
             for column in self._titles.keys() & row.cells.keys():
                 self._titles[column].add(cell_key(row.cells[column]))
         self._keys = [column for column in self.columns if column.field.column in header.layout.table.key]
-        self._forgetful: list[Column] = []
         self._others = [column for column in self.columns if column not in self._keys]
+        self._above: dict[Column, str] = {}
+        self._forgetful: list[Column] = []
 
     def __iter__(self) -> Iterator[Sifted]:
         merged = MergedCells(self._sheet.merges, self._header.row.number)
@@ -73,6 +78,7 @@ class Sieve:
                     column.read(block)
                 merged.fill(block, self.columns, blank)
                 yield self._sift(blank)
+                self._above = {column: column.values[-1] for column in self._keys}
 
     def _trim(self) -> None:
         """A column that outgrows the budget hardly repeats itself, and is quicker with a memo of one block only."""
@@ -86,8 +92,9 @@ class Sieve:
         gaps = Counter(chain.from_iterable(column.rows(column.empty) - blank for column in self._keys))
         repeats = self._repeats(self._signed("title") - blank)
         sparse = {row for row, empty in gaps.items() if empty >= min(2, len(self._keys))}
-        totals = (self._signed("total") | self._having(sparse, _says_total)) - repeats - blank
-        stray = {row for row in sparse if gaps[row] == len(self._keys)} - totals
+        totals = self._signed("total") | self._having(sparse, _says_total) | set(self._subtotals(gaps))
+        totals = totals - repeats - blank
+        stray = ({row for row in sparse if gaps[row] == len(self._keys)} | self._notes(blank)) - totals - repeats
         skipped = repeats | totals | stray | blank
         return Sifted(self._block, stray, totals, skipped, self._signed("cancelled") - skipped)
 
@@ -96,10 +103,35 @@ class Sieve:
             return _CANCELLED if field is SITUATION else None
         words = re.findall(r"\w+", str(self._header.row.cells[index]))
         title = r"\W*".join(words)
-        return re.compile(rf"{_START}(?:(?P<title>{title}[^\w\n]*$)|{_TOTAL_WORD})", re.I | re.M)
+        return re.compile(rf"{_START}(?:(?P<title>{title}[^\w\n]*$)|{_TOTAL_WORD}|{_SUBTOTAL})", re.I | re.M)
 
     def _signed(self, sign: str) -> set[int]:
         return set().union(*(column.rows(column.signed[sign]) for column in self.columns))
+
+    def _subtotals(self, gaps: Counter[int]) -> Iterator[int]:
+        """Excel's own subtotals put the word last, as in "Ana Total". But so does the goal "Volume Total".
+
+        It is one if the other key cells are empty, or if some is and it follows the rows that it names.
+        """
+        for column in self._keys:
+            for row in column.rows(column.signed["subtotal"]):
+                above = column.values[row - 1] if row else self._above.get(column)
+                own = (self._block.columns.get(key.index) for key in self._keys)
+                unfilled = any(
+                    not tokens or tokens[row] in key.empty for key, tokens in zip(self._keys, own, strict=True)
+                )
+                if gaps[row] >= min(2, len(self._keys) - 1) or (unfilled and column.values[row] == f"{above} TOTAL"):
+                    yield row
+
+    def _notes(self, blank: Set[int]) -> set[int]:
+        """Rows with nothing but a few words, such as a footer, which is usually in the first column: a key's."""
+        required = [column for column in self._others if column.field.need is Need.CELL]
+        rows = set.intersection(*(column.rows(column.empty) for column in required)) - blank if required else set()
+        filled = {token: cell for token, cell in self._decoded(rows).items() if _is_filled(cell)}
+        contents = {
+            row: [filled[each[row]] for each in self._block.columns.values() if each[row] in filled] for row in rows
+        }
+        return {row for row, cells in contents.items() if len(cells) == 1 and _PROSE.search(shown(cells[0])[:100])}
 
     def _repeats(self, rows: Set[int]) -> set[int]:
         """Column for column: under the same names in another order, the values would land in the wrong place."""
@@ -117,26 +149,6 @@ class Sieve:
     def _decoded(self, rows: Set[int]) -> dict[Token, Cell]:
         tokens = list(set().union(*(map(column.__getitem__, rows) for column in self._block.columns.values())))
         return dict(zip(tokens, self._block.decode(tokens), strict=True)) if tokens else {}
-
-    def _survey(self, seen: Set[str]) -> Set[str]:
-        """The decimal marks of the sheet, from this block on.
-
-        The first will do, for a workbook that later contradicts it is refused. A public register is not, so
-        there it takes them all.
-        """
-        ahead = chain.from_iterable(map(self._marks, self._from_here()))
-        if self._header.layout.public:
-            return {*seen, *ahead}
-        return seen or set(islice(ahead, 1))
-
-    def _from_here(self) -> Iterator[Block]:
-        yield self._block
-        yield from self._sheet.blocks(self._block.numbers[-1])
-
-    def _marks(self, block: Block) -> Iterator[str]:
-        numeric = (block.columns.get(column.index, ()) for column in self.columns if column.field.kind is Kind.NUMBER)
-        tokens = list(set().union(*numeric))
-        return marks_shown(block.decode(tokens) if tokens else ())
 
 
 def _is_filled(cell: Cell) -> bool:

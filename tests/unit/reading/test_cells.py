@@ -112,6 +112,8 @@ CASES = {
             "SET25",
         ],
         "2025-03-01": ["março/2025", "mar. 2025"],
+        "2026-01-01": ["01/01/2026", "31/01/2026", "10/jan/2026", "2026-01-10"],
+        faults.DOUBTFUL_MONTH: ["10/1/2026", "02/01/2026"],
         faults.NOT_MONTH: ["13/2025", "09/10", "setembro", 9.0, 2025.0, 202509.0, 9.2025],
     },
     Kind.DOCUMENT: {
@@ -140,7 +142,7 @@ CASES = {
 def converter(kind, marks=()):
     numbers = Numbers(lambda seen: set(marks))
     numbers.marks.update(marks)
-    return converters(TODAY, numbers)[kind]
+    return converters(TODAY, numbers, date1904=False)[kind]
 
 
 @pytest.mark.parametrize("kind", Kind)

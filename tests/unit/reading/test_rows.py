@@ -48,6 +48,8 @@ def test_a_row_becomes_canonical_text():
         (["", "", "", "", Broken("#REF!")], "linha_sem_chave"),
         (["Total geral:", "", "", "", 10.0, 61.0], "linha_de_total"),
         (sale(C="** Sub-total"), "linha_de_total"),
+        (["Emitido em 05/09/2025 por ERP"], "linha_sem_chave"),
+        (["1 Total", "", "", "", 10.0, 61.0], "linha_de_total"),
         (sale(B="TOTAIS"), "linha_de_total"),
         (sale(C="", D="", H="Total do dia"), "linha_de_total"),
         (sale("", "Subtotal", C="", D=""), "linha_de_total"),
@@ -185,6 +187,29 @@ def test_a_repeated_key_counts_once_unless_its_values_differ(size):
     (problem,) = Read(rows, [GOALS, [DAY, "Ana", 11.0]], tipo="META", block_rows=size).problems
     assert (problem.aba, problem.linha, problem.codigo) == ("Aba2", 2, "chave_duplicada")
     assert '"Período" e "Vendedor" da linha 3 da aba 1' in problem.mensagem
+
+
+@any_block_size
+def test_excels_own_subtotals_end_with_the_word_but_so_may_a_goal(size):
+    rows = [
+        [DAY, "Ana", 1.0, "Volume"],
+        [DAY, "Ana", 2.0, "Volume Total"],
+        [DAY, "Ana Total", 3.0],
+        [DAY, "Bia Total", 4.0],
+    ]
+    read = Read([[*GOALS, "Tipo de meta"], *rows], tipo="META_FERNANDO", block_rows=size)
+    assert (read.column("valor"), read.found) == (["1", "2", "4"], [(4, "linha_de_total")])
+    rows = [[DAY, "Ana", 1.0], ["", "Ana Total", 1.0], ["set/25 Total", "", 1.0]]
+    assert Read([GOALS, *rows], tipo="META", merged=["A2:A3"], block_rows=size).column("vendedor") == ["ANA"]
+
+
+def test_a_bare_serial_counts_from_the_workbooks_epoch():
+    assert Read([SALES, sale(B=44443.0)], date1904=True).column("data") == ["2025-09-05"]
+
+
+@pytest.mark.parametrize("row", [["1"], ["Filial 1", "", "", "", 5.0], ["Filial 1", DAY]])
+def test_a_note_is_words_and_nothing_else(row):
+    assert Read([SALES, row]).codigo == "celulas_invalidas"
 
 
 def test_an_empty_cell_takes_its_default():
