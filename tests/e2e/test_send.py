@@ -1,25 +1,20 @@
 """`bi-comercial send`, against the real system."""
 
-import io
 import json
 import os
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
-import openpyxl
 import pytest
 
+from tests.support.planilhas import HEADER, workbook
 from tests.support.system import cli, zipped
+from tests.support.waiting import eventually
 
 
-def goals(*rows, sheet="Metas"):
-    book = openpyxl.Workbook()
-    book.active.title = sheet
-    for row in (("Período", "Vendedor", "Meta"), *rows):
-        book.active.append(row)
-    content = io.BytesIO()
-    book.save(content)
-    return content.getvalue()
+def goals(*rows):
+    return workbook([HEADER, *rows], sheet="Metas")
 
 
 @pytest.fixture
@@ -74,6 +69,19 @@ def test_the_file_saved_last_wins_whatever_its_name(send, write, module_system):
     assert stored(module_system, "2026-05") == {"A": 20}
 
 
+def test_it_waits_through_a_restart_of_the_api(send, write, module_system):
+    path = write("meta longa.xlsx", goals(("11/2026", "A", 1)))
+    with ThreadPoolExecutor() as pool:
+        with module_system.workers[0].stopped():
+            seen = len(module_system.api.log.read_text())
+            sending = pool.submit(send, path)
+            eventually(lambda: "/api/comercial/lotes/" in module_system.api.log.read_text()[seen:])
+            module_system.api.kill()
+            module_system.api.start()
+        assert sending.result().returncode == 0
+    assert stored(module_system, "2026-11") == {"A": 1}
+
+
 def test_problems_are_listed_by_cell_and_as_plain_text(send, write):
     rows = [("06/2026", "A", "[/bold]\x9b31m :cat:"), *(("06/2026", f"V{n}", "x") for n in range(24))]
     bad = write("meta [red]\x1b[2J.xlsx", goals(*rows))
@@ -106,6 +114,7 @@ def test_a_refusal_says_why(send, write):
     assert "qualquer.xlsx" in refused.stderr
     assert json.loads(send(unknown, "--json").stdout)["codigo"] == "tipo_desconhecido"
     assert json.loads(send(unknown, "--json", "--token", "não").stdout)["codigo"] == "nao_autenticado"
+    assert json.loads(send(write("meta.xlsx", bytes(60 << 20)), "--json").stdout)["codigo"] == "limite_excedido"
 
 
 def test_what_cannot_be_sent_is_named_without_a_traceback(send, write, tmp_path):

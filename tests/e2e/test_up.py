@@ -54,7 +54,8 @@ def test_the_demo_loads_every_tipo_and_is_still_there_after_each_way_of_stopping
             assert browser.get("/admin/chaves").status_code == 401
             assert browser.get(first.printed("Entrar")).is_redirect
             assert browser.get("/admin/chaves").status_code == 200
-        assert httpx.get(first.printed("Entrar"), trust_env=False).status_code == 401
+        used = httpx.get(first.printed("Entrar"), trust_env=False)
+        assert (used.status_code, dict(used.cookies)) == (404, {})
         assert first.end(signal.SIGINT) == 0
 
     for number, status in ((signal.SIGKILL, -signal.SIGKILL), (signal.SIGTERM, 0)):
