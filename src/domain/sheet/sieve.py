@@ -111,16 +111,14 @@ class Sieve:
     def _subtotals(self, gaps: Counter[int]) -> Iterator[int]:
         """Excel's own subtotals put the word last, as in "Ana Total". But so does the goal "Volume Total".
 
-        It is one if the other key cells are empty, or if some is and it follows the rows that it names.
+        It is one if the other key cells are empty, or if it follows the rows that it names. A column with a
+        default holds categories, of which one may well be named after another.
         """
         for column in self._keys:
             for row in column.rows(column.signed["subtotal"]):
                 above = column.values[row - 1] if row else self._above.get(column)
-                own = (self._block.columns.get(key.index) for key in self._keys)
-                unfilled = any(
-                    not tokens or tokens[row] in key.empty for key, tokens in zip(self._keys, own, strict=True)
-                )
-                if gaps[row] >= min(2, len(self._keys) - 1) or (unfilled and column.values[row] == f"{above} TOTAL"):
+                follows = column.values[row] == f"{above} TOTAL" and not column.field.default
+                if follows or gaps[row] >= min(2, len(self._keys) - 1):
                     yield row
 
     def _notes(self, blank: Set[int]) -> set[int]:

@@ -199,8 +199,8 @@ def test_excels_own_subtotals_end_with_the_word_but_so_may_a_goal(size):
     ]
     read = Read([[*GOALS, "Tipo de meta"], *rows], tipo="META_FERNANDO", block_rows=size)
     assert (read.column("valor"), read.found) == (["1", "2", "4"], [(4, "linha_de_total")])
-    rows = [[DAY, "Ana", 1.0], ["", "Ana Total", 1.0], ["set/25 Total", "", 1.0]]
-    assert Read([GOALS, *rows], tipo="META", merged=["A2:A3"], block_rows=size).column("vendedor") == ["ANA"]
+    rows = [[DAY, "Ana", 1.0], [DAY, "Ana Total", 1.0], ["set/25 Total", "", 1.0]]
+    assert Read([GOALS, *rows], tipo="META", block_rows=size).column("vendedor") == ["ANA"]
 
 
 def test_a_bare_serial_counts_from_the_workbooks_epoch():
