@@ -4,7 +4,8 @@ import datetime as dt
 
 import pytest
 
-from tests.support.access import WHY, at_once, empty_lote, key_client, new_key, workbook
+from tests.support.access import WHY, at_once, empty_lote, key_client, new_key
+from tests.support.saving import workbook
 
 HEADER = ["Filial", "Data", "Nota", "CNPJ/CPF", "Cliente", "Cód. Vendedor", "Cód. Produto", "Quantidade", "Valor Total"]
 
@@ -85,9 +86,8 @@ def test_undo_restores_the_rows_and_reapply_makes_an_upload_the_newest(system, a
 
     blocked = act(admin, right, "desfazer")
     assert (blocked.status_code, str(wrong["id"]) in blocked.json()["detail"]) == (409, True)
-    assert act(admin, wrong, "desfazer").status_code == 200
-    assert system.sql(rows) == before
-    assert (ended(system, wrong)["status"], bool(ended(system, wrong)["desfeitoEm"])) == ("IGNORADO", True)
+    undone = act(admin, wrong, "desfazer").json()
+    assert (undone["status"], bool(undone["desfeitoEm"]), system.sql(rows)) == ("IGNORADO", True, before)
 
     for item, total in ((wrong, 297), (right, 30)):
         assert act(admin, item, "reaplicar").status_code == 202

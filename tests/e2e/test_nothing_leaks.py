@@ -4,9 +4,10 @@ import datetime as dt
 import re
 
 from tests.e2e.routes import everything
-from tests.support.access import WHY, signed_in, workbook
+from tests.support.access import WHY, signed_in
 from tests.support.bot_api import bot_api
 from tests.support.firebase import Firebase
+from tests.support.saving import workbook
 from tests.support.waiting import eventually
 
 MARK, AMOUNT, EMAIL = "Xyzzy", 918273.64, "chefe@example.com"

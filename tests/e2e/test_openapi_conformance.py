@@ -37,4 +37,4 @@ def test_schemathesis_finds_no_fault(system, tmp_path):
     )
     assert run.returncode == 0, run.stdout + run.stderr
     assert "Authentication failed" not in run.stdout
-    assert system.sql("SELECT FROM xls_auditoria WHERE autor = 'admin'"), "it never got in"
+    assert system.sql("SELECT id FROM xls_auditoria WHERE autor = 'admin'"), "it never got in"

@@ -1,12 +1,10 @@
 """Credentials for a `System`, and a browser without a window."""
 
-import io
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from threading import Barrier
 
 import httpx
-import openpyxl
 
 from adapters.postgres.credentials import PostgresKeys
 from adapters.postgres.database import Database
@@ -45,17 +43,6 @@ def signed_in(system, **form):
 def empty_lote(system):
     [(lote,)] = system.sql("INSERT INTO xls_conjunto_lote (total, duplicados) VALUES (0, 0) RETURNING conjunto_id")
     return str(lote)
-
-
-def workbook(sheets):
-    """The bytes of `{sheet name: rows}`."""
-    book = openpyxl.Workbook(write_only=True)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(content := io.BytesIO())
-    return content.getvalue()
 
 
 def at_once(action, times):

@@ -1,6 +1,8 @@
 """What the body of every administrative change has."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 from domain.access import Reason
 from entrypoints.web import security
@@ -8,7 +10,7 @@ from entrypoints.web.security.browser import Connection
 
 
 class Justificado(Struct):
-    justificativa: str
+    justificativa: Annotated[str, Meta(min_length=1, description="Por que a mudança é feita. Fica na auditoria.")]
 
     def by(self, request: Connection) -> Reason:
         return Reason(security.caller(request).autor, self.justificativa)
