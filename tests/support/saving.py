@@ -138,6 +138,13 @@ def totals(sheet):
     rewrite(sheet, [header, *half, ["Subtotal", *sums(half)[1:]], *rest, ["TOTAL GERAL", *sums(rows)[1:]]])
 
 
+def excel_subtotal(sheet):
+    """The Subtotal command and pivot tables put the word last, and may repeat the outer group."""
+    header, *rows = sheet.values
+    x = header.index("Vendedor") if "Meta" in header else 0
+    sheet.append([*rows[-1][:x], f"{rows[-1][x]} Total", *sums(rows)[x + 1 :]])
+
+
 def unlabelled_sums(sheet):
     sheet.append(sums(list(sheet.values)[1:]))
 
@@ -232,6 +239,7 @@ QUIET = {
     "serial dates": each_date(to_excel),
     "times of day": times_of_day,
     "1904 epoch": epoch_1904,
+    "1904 serial dates": serials_1904,
     "blank rows": blank_rows,
     "repeated headers": repeated_headers,
     "merged cells": merged_cells,
@@ -244,6 +252,8 @@ QUIET = {
 WARNED = {
     "totals": totals,
     "unlabelled sums": unlabelled_sums,
+    "excel's subtotals": excel_subtotal,
+    "footer": lambda sheet: sheet.append(["Emitido em 05/09/2025 pelo ERP"]),
     "hidden copy": hidden_copy,
     "cover sheet": cover_sheet,
     "stray cell": stray_cell,
