@@ -66,6 +66,10 @@ class Sheet(Protocol):
     @property
     def hidden(self) -> bool: ...
 
+    @property
+    def date1904(self) -> bool:
+        """Whether a bare serial counts its days from 1904."""
+
     def head(self) -> Sequence[Row]:
         """The first `HEAD_ROWS` non-empty rows, at a cost that does not follow the sheet's size."""
 
