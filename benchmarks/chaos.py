@@ -5,6 +5,7 @@
 The seed fixes the workbooks and the dice. What a fault happens to hit depends on timing too.
 """
 
+import io
 import itertools
 import json
 import random
@@ -14,13 +15,13 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from pathlib import Path
 
 import click
 import httpx
 
-from benchmarks.chaos_faults import menu
+from benchmarks.chaos_faults import loading, menu
 from benchmarks.chaos_uploads import upload
 from domain.attempts import ATTEMPTS
 from domain.layouts import TABLES
@@ -47,9 +48,8 @@ def started(services, folder, workers, **variables):
         System(env | variables, folder, workers=workers) as system,
     ):
         yield system
-        for process in system.processes:
-            process.stop()
-            process.log.write_text("")  # Or `System` would print it, as it does for a test that fails.
+        with redirect_stdout(io.StringIO()):  # It prints its logs, for the sake of a test that fails.
+            system.close()
 
 
 def send_all(apis, token, uploads, numbers, turns, chance):
@@ -72,8 +72,8 @@ def _send(client, files):
     return None
 
 
-def strike(faults, count, before_each, chance):
-    """Faults overlap, but a process has one at a time. Returns how many there were of each."""
+def strike(system, faults, count, before_each, chance):
+    """Aims each fault at a load under way. They overlap, but a process has one at a time. Returns their counts."""
     busy, struck, pending = set(), Counter(), []
     with ThreadPoolExecutor(count) as threads:
         while struck.total() < count:
@@ -82,9 +82,11 @@ def strike(faults, count, before_each, chance):
             if not busy.isdisjoint(targets):
                 time.sleep(0.2)
                 continue
-            busy.update(targets)
             before_each()
-            time.sleep(chance.uniform(0, 0.2))
+            found = loading(system, set(system.workers) - busy)
+            if found and targets[0] in system.workers:
+                targets[0], _ = found
+            busy.update(targets)
             pending.append(threads.submit(fault, *targets, random.Random(chance.random())))
             pending[-1].add_done_callback(lambda _, healed=targets: busy.difference_update(healed))
             struck[name] += 1
@@ -106,8 +108,8 @@ def under_faults(system, services, uploads, count, seed):
             for n in range(CLIENTS)
         ]
         try:
-            faults = menu(services, apis, system.workers)
-            struck = strike(faults, count, lambda: turns.release(burst), random.Random(seed))
+            faults = menu(system, services, apis)
+            struck = strike(system, faults, count, lambda: turns.release(burst), random.Random(seed))
         finally:
             turns.release(len(uploads))
     return [client.result() for client in clients], struck
@@ -213,7 +215,6 @@ def main(size, faults, seed):
             show("Jobs interrupted", causes)
             show("Workbooks", Counter(f"{status} {codigo or ''}" for _, status, codigo in workbooks))
             show("Telegram", {"lotes": len({text.split()[-1] for text in chat.texts}), "messages": len(chat.texts)})
-            (folder / "faults.log").write_text(system.logs())
         with started(services, folder / "replay", workers=1) as system:
             replay(system, uploads, [name for name, *_ in workbooks if name not in given_up])
             calm = snapshot(system, given_up)

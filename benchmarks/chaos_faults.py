@@ -1,9 +1,12 @@
 """What the fault run does to the processes that it started. Each fault heals before it returns."""
 
+import signal
 import time
 from contextlib import suppress
+from functools import partial
 
 import psutil
+import psycopg
 import redis
 
 from domain.attempts import LEASE
@@ -27,15 +30,11 @@ def crashed(target, chance):
         time.sleep(chance.uniform(0, 3))
 
 
-def child_killed(worker, chance):
+def child_signalled(system, number, worker, chance):
+    """A paused child is never resumed: its parent must replace it."""
     with suppress(psutil.NoSuchProcess, IndexError):
-        _busy_child(worker, chance).kill()
-
-
-def child_paused(worker, chance):
-    """It is never resumed: its parent must replace it."""
-    with suppress(psutil.NoSuchProcess, IndexError):
-        _busy_child(worker, chance).suspend()
+        _, child = loading(system, [worker]) or (worker, chance.choice(worker.family()[1:]))
+        child.send_signal(number)
 
 
 def flushed(target, _chance):
@@ -59,24 +58,33 @@ def late_riser(worker, garage, _chance):
     worker.resume()
 
 
-def _busy_child(worker, chance):
+def loading(system, workers):
+    """One of these workers and its child that is inside a load's transaction, if there is one within a second."""
+    marked = "SELECT client_port FROM pg_stat_activity WHERE application_name LIKE 'bi-comercial %'"
     deadline = time.monotonic() + 1
-    children = worker.family()[1:]
-    while time.monotonic() < deadline:
-        if busy := [child for child in children if child.status() == psutil.STATUS_RUNNING]:
-            return chance.choice(busy)
-        time.sleep(0.005)
-    return chance.choice(children)
+    with suppress(psycopg.OperationalError, psutil.Error), psycopg.connect(system.database_url, autocommit=True) as db:
+        owners = {
+            (connection.laddr.port,): (worker, child)
+            for worker in workers
+            for child in worker.family()[1:]
+            for connection in child.net_connections()
+        }
+        while time.monotonic() < deadline:
+            for port in owners.keys() & db.execute(marked):
+                return owners[port]
+            time.sleep(0.003)
+    return None
 
 
-def menu(services, apis, workers):
+def menu(system, services, apis):
     """Each entry is a name, a weight, the fault, and the candidates for each of its targets."""
+    workers = system.workers
     return [
         ("worker SIGKILL", 3, killed, [workers]),
         ("worker SIGSTOP", 2, paused, [workers]),
         ("worker SIGSTOP, woken late", 2, late_riser, [workers, [services.garage]]),
-        ("child SIGKILL", 3, child_killed, [workers]),
-        ("child SIGSTOP", 3, child_paused, [workers]),
+        ("child SIGKILL", 3, partial(child_signalled, system, signal.SIGKILL), [workers]),
+        ("child SIGSTOP", 3, partial(child_signalled, system, signal.SIGSTOP), [workers]),
         ("API SIGKILL", 1.5, killed, [apis]),
         ("API SIGSTOP", 1, paused, [apis]),
         ("Redis flushed", 0.7, flushed, [[services.redis]]),
