@@ -72,7 +72,7 @@ def memory(bench: Bench) -> Iterator[Figure]:
     size, count = bench.size(45 * MB), 20
     with _api(bench) as system, ThreadPoolExecutor(count) as threads:
         senders = [_sender(system, {"meta.xlsx": padded(goals(next(_numbers)), size, n)}) for n in range(count)]
-        api, peak = psutil.Process(system.api.pid), 0.0
+        api, peak = psutil.Process(system.api.process.pid), 0.0
         sending = [threads.submit(send) for send in senders]
         while wait(sending, timeout=0.01).not_done:
             peak = max(peak, api.memory_info().rss / MB)
@@ -152,6 +152,8 @@ def status(bench: Bench) -> Iterator[Figure]:
             pairs = [[_timed(calls[name]) for calls in routes] for _ in range(20 * bench.rounds)]
             ours, base = map(statistics.median, zip(*pairs, strict=True))
             yield at_most(f"status, {many:,} uploads against 100: {name}", ours, base, 2)
+        took = statistics.median(_timed(partial(_get, full.anonymous, f"{listing}?busca=margem")) for _ in range(5))
+        yield Figure(f"a search that matches, and so counts, half of {many:,} uploads", seconds(took))
 
 
 @contextmanager

@@ -98,7 +98,7 @@ class Archive:
                         raise
                     log.warning("Garage is unavailable, so the backfill will make this copy: %r", error.__cause__)
 
-        with ThreadPoolExecutor(4) as threads:
+        with ThreadPoolExecutor(8) as threads:
             puts = threads.map(put, contents)
             try:
                 insert(self._mode.writes_postgres)

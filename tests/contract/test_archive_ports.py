@@ -31,7 +31,8 @@ class SeededVault(PostgresVault):
         with self._database.connection() as connection:
             [(id,)] = connection.execute(
                 """WITH lote AS (INSERT INTO xls_conjunto_lote (total, duplicados) VALUES (1, 0) RETURNING conjunto_id)
-                INSERT INTO xls_processamento (checksum_sha256, nome_arquivo, tipo_arquivo, raia, conjunto_id, recebido_em)
+                INSERT INTO xls_processamento
+                    (checksum_sha256, nome_arquivo, tipo_arquivo, raia, conjunto_id, recebido_em)
                 SELECT %s, 'a', 'META', 'bi_meta', conjunto_id, '2025-10-01 02:00Z' FROM lote RETURNING id""",
                 [checksum],
             )

@@ -88,9 +88,8 @@ def test_totals_follow_every_kind_of_change(database, sql):
         receive(database, str(n), tipo=chance.choice(tipos))
         change = "UPDATE xls_processamento SET status = %s, tipo_arquivo = %s WHERE id %% 7 = %s"
         sql(change, chance.choice(states).value, chance.choice(tipos).value, n % 7)
-    sql(
-        "WITH items AS (DELETE FROM xls_item_lote WHERE processamento_id < 4) DELETE FROM xls_processamento WHERE id < 4"
-    )
+    sql("DELETE FROM xls_item_lote WHERE processamento_id < 4")
+    sql("DELETE FROM xls_processamento WHERE id < 4")
 
     rows = sql("SELECT id, status, tipo_arquivo FROM xls_processamento ORDER BY id DESC")
     for status, tipo in itertools.product([None, *states], [None, *tipos]):

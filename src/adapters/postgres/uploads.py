@@ -32,6 +32,7 @@ _DETAIL = f"{_select(Processamento, _COLUMNS)} FROM xls_processamento p"
 _ITEMS = "FROM xls_item_lote i JOIN xls_processamento p ON p.id = i.processamento_id WHERE i.conjunto_id = %s"
 _ITEM_DETAILS = f"{_select(LoteItem, _ITEM_COLUMNS)} {_ITEMS} ORDER BY i.posicao"
 _DIAGNOSIS = "FROM xls_processamento p LEFT JOIN xls_diagnostico ON processamento_id = p.id WHERE p.id = %s"
+_KEPT_COUNT = "SELECT coalesce(sum(total), 0)::bigint FROM xls_contagem"
 _FILTERS = {
     "status": "status = %(status)s",
     "tipo": "tipo_arquivo = %(tipo)s",
@@ -53,16 +54,17 @@ class PostgresUploads:
     ) -> ProcessamentoPage:
         given = {"status": status and status.value, "tipo": tipo and tipo.value, "busca": busca.strip()}
         where = " AND ".join(_FILTERS[name] for name, value in given.items() if value) or "true"
-        total = "count(*) FROM xls_processamento" if given["busca"] else "coalesce(sum(total), 0) FROM xls_contagem"
-        chosen = f"SELECT id FROM xls_processamento WHERE {where} ORDER BY id DESC LIMIT %(size)s OFFSET %(skip)s"
-        values = given | {"size": size, "skip": page * size}
+        # A search is made once, for the count and the page alike; the other filters have their counts kept.
+        search = bool(given["busca"])
+        query = f"""
+            WITH found AS {"" if search else "NOT"} MATERIALIZED (SELECT id FROM xls_processamento WHERE {where})
+            SELECT ({"SELECT count(*) FROM found" if search else f"{_KEPT_COUNT} WHERE {where}"}) AS total,
+                ARRAY(SELECT id FROM found ORDER BY id DESC LIMIT %(size)s OFFSET %(skip)s) AS ids"""
         with self._database.connection() as connection:
             # Never prepared: a plan for any status or name would read the whole table for a rare one.
-            [(count,)] = connection.execute(f"SELECT {total} WHERE {where}", values, prepare=False)
-            rows = connection.cursor(row_factory=dict_row).execute(
-                f"{_DETAIL} WHERE id = ANY(ARRAY({chosen})) ORDER BY id DESC", values, prepare=False
-            )
-            return ProcessamentoPage(msgspec.convert(rows.fetchall(), list[Processamento]), page, size, int(count))
+            [(total, ids)] = connection.execute(query, given | {"size": size, "skip": page * size}, prepare=False)
+        rows = self._rows(f"{_DETAIL} WHERE id = ANY(%s::bigint[]) ORDER BY id DESC", [ids])
+        return ProcessamentoPage(msgspec.convert(rows, list[Processamento]), page, size, total)
 
     def detail(self, processamento_id: int) -> Processamento:
         return msgspec.convert(self._row(f"{_DETAIL} WHERE id = %s", processamento_id), Processamento)
