@@ -25,6 +25,11 @@ class Plan(Struct, frozen=True):
     """Parts on which such an upload has spoken, in this run's scope or out of it."""
     outranked_by: Set[Run]
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether every row in `parts` is the load's."""
+        return self.only is None and not self.protected
+
 
 def plan(content: Content, run: Run, others: Iterable[Hold]) -> Plan:
     """`others` are the holds of the layout's kin, on the dates of its scope."""

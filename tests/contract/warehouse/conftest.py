@@ -7,6 +7,7 @@ from tests.support.loader import Loader
 
 
 @pytest.fixture
-def loader(database):
-    """Its workbooks are lists of sheets in memory."""
+def loader(database, monkeypatch):
+    """Its workbooks are lists of sheets in memory, so small that early comparisons must come sooner."""
+    monkeypatch.setattr("adapters.postgres.warehouse.source.COMPARE_EVERY", 1)
     return Loader(database, SimpleNamespace(open=nullcontext))

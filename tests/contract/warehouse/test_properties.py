@@ -21,7 +21,7 @@ steps = st.fixed_dictionaries(
     {
         "tipo": st.sampled_from(["RELATORIO18", "RELATORIO18", "MARGEM_DIA", "MARGEM_CONSOLIDADA"]),
         "rows": st.lists(lines, min_size=1, max_size=8),
-        "block_rows": st.sampled_from([2, 100]),
+        "block_rows": st.sampled_from([1, 2, 100]),
         "same_lote": st.booleans(),
         # It fails at first, and is reprocessed this many uploads later.
         "late_by": st.sampled_from([None, None, 0, 1, 2, 3]),

@@ -2,15 +2,15 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 from psycopg import Connection
 
 from adapters.postgres import jobs
 from adapters.postgres.database import Database
+from adapters.postgres.warehouse.copier import copier
 from adapters.postgres.warehouse.load import PostgresLoad, PostgresRehearsal
 from adapters.postgres.warehouse.scopes import lock_lane
-from adapters.postgres.warehouse.staging import Copier
 from adapters.postgres.warehouse.undo import PostgresUndo
 from domain.changes.rank import Run
 from domain.errors import Codigo, Refusal
@@ -33,18 +33,18 @@ class PostgresWarehouse:
 
     @contextmanager
     def load(self, claim: Claim) -> Iterator[PostgresLoad]:
-        with self._transaction() as connection, ExitStack() as copying:
+        with self._transaction() as connection, copier(connection) as sender:
             jobs.hold(connection, claim)
             lock_lane(connection, PROFILES[claim.tipo].lane)
             [(run_id,)] = connection.execute("SELECT nextval('xls_execucao_id_seq')")
             run = Run(run_id, claim.processamento_id, claim.tipo, claim.ordem, claim.ordem_lote)
-            yield PostgresLoad(Copier(connection, copying), run, claim)
+            yield PostgresLoad(sender, run, claim)
 
     @contextmanager
     def rehearsal(self, tipo: TipoArquivo) -> Iterator[PostgresRehearsal]:
         newest = sys.maxsize
-        with self._transaction("REPEATABLE READ") as connection, ExitStack() as copying:
-            yield PostgresRehearsal(Copier(connection, copying), Run(newest, 0, tipo, newest, newest))
+        with self._transaction("REPEATABLE READ") as connection, copier(connection) as sender:
+            yield PostgresRehearsal(sender, Run(newest, 0, tipo, newest, newest))
 
     @contextmanager
     def undo(self, processamento_id: int, autor: str, justificativa: str) -> Iterator[PostgresUndo]:

@@ -79,7 +79,6 @@ class Change:
 
 
 def compare(
-    connection: Connection,
     run: Run,
     table: Table,
     values: Sequence[str],
@@ -88,10 +87,10 @@ def compare(
     stored: str,
     updates: str = "true",
     removes: str | None = None,
-) -> Change:
-    """The way from the `stored` rows (`t`) to the `wanted` ones (`s`), where `updates` and `removes` allow it."""
+) -> str:
+    """The query for a `Change` from the `stored` rows (`t`) to the `wanted` ones (`s`), as far as allowed."""
     unlisted = f"s.{table.key[0]} IS NULL"
-    query = f"""
+    return f"""
         SELECT t.id, CASE WHEN t.id IS NULL THEN 'insert' WHEN {unlisted} THEN 'remove' ELSE 'update' END AS action,
             {", ".join(f"coalesce(s.{column}, t.{column}) AS {column}" for column in table.key)},
             {listing(values, "s")}, {run.processamento_id} AS processamento_id, {run.id} AS execucao_id
@@ -102,4 +101,3 @@ def compare(
             ELSE ({listing(values, "s")}) IS DISTINCT FROM ({listing(values, "t")}) AND {updates}
         END
     """
-    return Change(connection, table, values, query)

@@ -5,10 +5,11 @@ from collections.abc import Collection, Mapping, Sequence
 from adapters.postgres import jobs
 from adapters.postgres.warehouse import scopes
 from adapters.postgres.warehouse.change import Change, Signature, compare
+from adapters.postgres.warehouse.copier import Copier
 from adapters.postgres.warehouse.movimento import CONFIRMED, Blend
 from adapters.postgres.warehouse.relations import array, listing, part_of, region, value_columns
 from adapters.postgres.warehouse.source import Source
-from adapters.postgres.warehouse.staging import Copier, Stage
+from adapters.postgres.warehouse.stage import Stage
 from application.ports.warehouse import Comparison, Difference
 from domain.batch import Batch, Part
 from domain.changes.blend import Extras
@@ -55,7 +56,8 @@ class PostgresRehearsal:
         values = value_columns(connection, MOVIMENTO)
         blend = Blend(connection, values, extras=extras, **_sources_after(source, plan))
         stored = region(plan.layout, MOVIMENTO, plan.parts)
-        change = compare(connection, self.run, MOVIMENTO, values, wanted=blend.rows(), stored=stored, removes="true")
+        query = compare(self.run, MOVIMENTO, values, wanted=blend.rows(), stored=stored, removes="true")
+        change = Change(connection, MOVIMENTO, values, query)
         differences.append(self._note(change, plan.layout, 0 if plan.layout.feeds else source.inserted))
         return Comparison(differences, outranked, *blend.disagreements())
 
@@ -64,17 +66,8 @@ class PostgresRehearsal:
         stage = Stage(self._copier, table)
         stage.add(columns, keeps=frozenset(stage.values))
         stage.fill(table.name)
-        return self._note(
-            compare(
-                self._copier.idle(),
-                self.run,
-                table,
-                stage.values,
-                wanted=stage.name,
-                stored=table.name,
-                updates=str(update),
-            )
-        )
+        query = compare(self.run, table, stage.values, wanted=stage.name, stored=table.name, updates=str(update))
+        return self._note(Change(self._copier.idle(), table, stage.values, query))
 
     def stored(self, layout: Layout, table: Table, dates: Collection[str]) -> Mapping[Part, int]:
         scope = layout.scope
@@ -83,7 +76,7 @@ class PostgresRehearsal:
             f"WHERE {scope.date} = ANY({array(dates, 'date')}) "
             f"GROUP BY {listing(filter(None, (scope.date, scope.group)))}"
         )
-        new = self._sources[layout.source].untouched if table == layout.table else ()
+        new = self._sources[layout.source].untouched.parts if table == layout.table else ()
         return {(group, date): count for group, date, count in rows if (group, date) not in new}
 
     def removals(self, table: Table, limit: int) -> Sequence[Mapping[str, object]]:

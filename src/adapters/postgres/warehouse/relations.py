@@ -57,6 +57,10 @@ def in_part(layout: Layout) -> str:
     return f"{scope.date} = part.dia" + (f" AND {scope.group} = part.grupo" if scope.group else "")
 
 
+def only_in(layout: Layout, relation: str, parts: Collection[Part]) -> str:
+    return f"(SELECT * FROM {relation} r WHERE EXISTS (SELECT FROM {parts_table(parts)} WHERE {in_part(layout)}))"
+
+
 def region(layout: Layout, table: Table, parts: Collection[Part]) -> str:
     """The stored rows of some parts; all of them where the layout has no dates."""
     if not layout.scope.date:

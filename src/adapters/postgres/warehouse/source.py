@@ -1,127 +1,117 @@
 """One layout's rows in one load: taken in, then compared with what its source said before."""
 
-import datetime as dt
-from itertools import islice, product
+from collections.abc import Set
 
 from psycopg.sql import quote
 
 from adapters.postgres.warehouse.change import Change, compare
-from adapters.postgres.warehouse.relations import (
-    array,
-    in_items,
-    in_part,
-    in_parts,
-    listing,
-    parts_table,
-    region,
-)
+from adapters.postgres.warehouse.copier import Copier
+from adapters.postgres.warehouse.relations import in_items, in_parts, listing, only_in, region
 from adapters.postgres.warehouse.scopes import later_than
-from adapters.postgres.warehouse.staging import Copier, Stage
+from adapters.postgres.warehouse.stage import Stage
+from adapters.postgres.warehouse.untouched import Untouched
 from domain.batch import Batch, Part
 from domain.changes.plan import Plan
-from domain.changes.rank import Run, kin
+from domain.changes.rank import Run
 from domain.layouts.model import Layout
 
-
-_DAYS_AHEAD = 31
-_FEW_GROUPS = 100
-
-
-def _days_ahead(parts: set[Part]) -> set[Part]:
-    """Asking about a part interrupts the COPY, so those that are likely to come next are asked about with it."""
-    last = dt.date.fromisoformat(max(date for _, date in parts))
-    days = [str(last + dt.timedelta(ahead)) for ahead in range(_DAYS_AHEAD)]
-    return set(product(islice({group for group, _ in parts}, _FEW_GROUPS), days))
+COMPARE_EVERY = 10_000
+"""Rows staged between two early comparisons. Each scans the stage, so in a large one they come further apart."""
 
 
 class Source:
-    """Rows go straight into the table where nothing is stored or was ever said, and to a stage otherwise."""
+    """Rows go straight into the table where it is untouched, and to a stage elsewhere.
+
+    Sheets are mostly in order, so the days that a sheet has left behind are compared while it is still being read.
+    That result stands unless a day comes up again, or the plan turns out to keep part of it from the load.
+    """
 
     def __init__(self, copier: Copier, layout: Layout, run: Run, *, writes: bool) -> None:
         self.layout = layout
         self.inserted = 0
-        self.stage = Stage(copier, layout.table)
+        self.untouched = Untouched(copier, layout)
+        self._stage = Stage(copier, layout.table)
         self._copier = copier
         self._run = run
         self._writes = writes
-        self.untouched: set[Part] = set()
-        """Parts that had no rows, and of which no upload had spoken."""
-        self._taken: set[Part] = set()
         listed = {field.column.partition(".")[0] for field in layout.fields}
-        self.values = [column for column in self.stage.values if column in listed]
+        self._values = [column for column in self._stage.values if column in listed]
+        self._early: list[str] = []
+        self._staged, self._next = 0, COMPARE_EVERY
+        self._waiting: set[Part] = set()
+        self._compared: set[Part] = set()
+        self._reopened: set[Part] = set()
 
     def add(self, batch: Batch) -> None:
-        table, run = self.layout.table, self._run
-        direct = self._writes and self.layout.scope.date and self._are_untouched(set(batch.parts))
         if not len(batch):
             return
-        columns = {name: batch.columns[name] for name in (*table.key, *self.values) if name in batch.columns}
-        if direct:
+        table, run = self.layout.table, self._run
+        columns = {name: batch.columns[name] for name in (*table.key, *self._values) if name in batch.columns}
+        if self._writes and self.layout.scope.date and self.untouched.covers(batch.parts):
             self._copier.send(table.name, columns, {"processamento_id": run.processamento_id, "execucao_id": run.id})
             self.inserted += len(batch)
         else:
-            self.stage.add(columns, keeps=frozenset(self.values - columns.keys()))
+            self._stage.add(columns, keeps=frozenset(self._values - columns.keys()))
+            if self.layout.scope.continuous:
+                self._compare_early(batch)
 
     def settle(self, plan: Plan) -> int:
         """Leaves in the stage the rows that count, whole. Returns how many others there were."""
-        connection, layout = self._copier.idle(), self.layout
-        outranked = 0
+        layout, outranked = self.layout, 0
         if plan.outranked_by:
             skipped = f"{in_parts(layout, 's', plan.lost)} OR {in_items(layout, 's', plan.protected)}"
             if not layout.scope.guard:
                 # A register takes what it lacks, whoever has been there.
                 key = listing(layout.table.key)
                 skipped = f"({skipped}) AND ({key}) IN (SELECT {key} FROM {layout.table.name})"
-            outranked = connection.execute(f"DELETE FROM {self.stage.name} s WHERE {skipped}").rowcount
-        self.stage.fill(self._stored(plan))
+            outranked = self._copier.idle().execute(f"DELETE FROM {self._stage.name} s WHERE {skipped}").rowcount
+        self._stage.fill(self._stored(plan.parts - self._compared))
         return outranked
 
     def change(self, plan: Plan) -> Change:
         layout = self.layout
-        return compare(
-            self._copier.idle(),
-            self._run,
-            layout.table,
-            self.values,
-            wanted=self.stage.name,
-            stored=self._stored(plan),
-            updates="true" if layout.scope.guard else self._not_newer(plan),
-            removes=self._replaced(plan) if layout.scope.guard else None,
-        )
+        if not layout.scope.guard:
+            query = self._compare(self._stage.name, plan.parts, updates=self._not_newer(plan))
+        elif self._compared and plan.is_whole:
+            rest = plan.parts - self._compared
+            early = only_in(layout, f"({' UNION ALL '.join(self._early)})", plan.parts & self._compared)
+            query = f"{self._compare(only_in(layout, self._stage.name, rest), rest, removes='true')} UNION ALL {early}"
+        else:
+            query = self._compare(self._stage.name, plan.parts, removes=self._replaced(plan))
+        return Change(self._copier.idle(), layout.table, self._values, query)
 
     def after(self, plan: Plan, *, belongs: str = "true") -> str:
-        """The source's rows in the plan's parts, as they will be. It has the stored rows that `belongs` holds for."""
-        columns = listing((*self.layout.table.key, *self.values))
-        listed = f"SELECT {columns} FROM {self.stage.name}"
-        if plan.only is None and not plan.protected and not self.inserted:
+        """The source's rows in the plan's parts, as they will be. Of the stored rows, it has those that `belongs`."""
+        columns = listing((*self.layout.table.key, *self._values))
+        listed = f"SELECT {columns} FROM {self._stage.name}"
+        if plan.is_whole and not self.inserted:
             return f"({listed})"
         stored = region(self.layout, self.layout.table, plan.parts)
         kept = f"{belongs} AND (t.execucao_id = {self._run.id} OR NOT ({self._replaced(plan)}))"
         return f"({listed} UNION ALL SELECT {columns} FROM {stored} t WHERE {kept})"
 
-    def _are_untouched(self, parts: set[Part]) -> bool:
-        if new := parts - self.untouched - self._taken:
-            layout = self.layout
-            if layout.scope.continuous:
-                new |= _days_ahead(new) - self.untouched - self._taken
-            group = "" if layout.scope.shared else "AND e.grupo = part.grupo"
-            self._taken.update(
-                self._copier.idle().execute(
-                    f"SELECT grupo, dia::text FROM {parts_table(new)} "
-                    f"WHERE EXISTS (SELECT FROM {layout.table.name} WHERE {in_part(layout)} OFFSET 0) OR EXISTS ("
-                    f"SELECT FROM xls_escopo e WHERE fonte = ANY({array(self._rivals())}) AND e.dia = part.dia {group} "
-                    "OFFSET 0)"
-                )
-            )
-            self.untouched |= new - self._taken
-        return parts <= self.untouched
+    def _compare_early(self, batch: Batch) -> None:
+        self._reopened |= self._compared & batch.parts
+        self._compared -= batch.parts
+        self._waiting |= batch.parts - self._reopened
+        self._staged += len(batch)
+        in_order = len(self._reopened) <= len(self._compared)
+        if in_order and self._staged >= self._next and (behind := self._waiting - batch.parts):
+            name = f"early_{self._stage.name}_{len(self._early)}"
+            self._stage.fill(self._stored(behind))
+            query = self._compare(only_in(self.layout, self._stage.name, behind), behind, removes="true")
+            self._copier.run(f"CREATE TEMP TABLE {name} ON COMMIT DROP AS {query}")
+            self._early.append(f"TABLE {name}")
+            self._compared |= behind
+            self._waiting -= behind
+            self._next = self._staged + max(COMPARE_EVERY, self._staged // 16)
 
-    def _rivals(self) -> list[str]:
-        return [self.layout.source] if self.layout.feeds else kin(self.layout)
+    def _compare(self, listed: str, parts: Set[Part], **allowed: str) -> str:
+        return compare(self._run, self.layout.table, self._values, wanted=listed, stored=self._stored(parts), **allowed)
 
-    def _stored(self, plan: Plan) -> str:
-        """What was there before. A part that this load found untouched has only its own rows."""
-        return region(self.layout, self.layout.table, plan.parts - self.untouched)
+    def _stored(self, parts: Set[Part]) -> str:
+        """What was there before: a part that this load found untouched has only its own rows."""
+        return region(self.layout, self.layout.table, parts - self.untouched.parts)
 
     def _replaced(self, plan: Plan) -> str:
         """Whether a stored row `t`, in the plan's parts, stays only if it is listed."""

@@ -1,0 +1,49 @@
+"""Finds the parts that have no rows and of which no upload has spoken, where there is nothing to compare."""
+
+import datetime as dt
+from collections.abc import Set
+from itertools import islice, product
+
+from adapters.postgres.warehouse.copier import Copier
+from adapters.postgres.warehouse.relations import array, in_part, parts_table
+from domain.batch import Part
+from domain.changes.rank import kin
+from domain.layouts.model import Layout
+
+_DAYS_AHEAD = 92
+_FEW_GROUPS = 30
+
+
+class Untouched:
+    def __init__(self, copier: Copier, layout: Layout) -> None:
+        self.parts: set[Part] = set()
+        self._taken: set[Part] = set()
+        self._copier = copier
+        self._layout = layout
+
+    def covers(self, parts: Set[Part]) -> bool:
+        """It must be asked about a part before any row is written there."""
+        if new := set(parts) - self.parts - self._taken:
+            if self._layout.scope.continuous:
+                new |= _days_ahead(new) - self.parts - self._taken
+            self._taken.update(self._copier.idle().execute(self._query(new)))
+            self.parts |= new - self._taken
+        return parts <= self.parts
+
+    def _query(self, parts: Set[Part]) -> str:
+        layout = self._layout
+        # A table that feeds another is a record of its own source, whatever the other source has said.
+        sources = array([layout.source] if layout.feeds else kin(layout))
+        group = "" if layout.scope.shared else "AND e.grupo = part.grupo"
+        return f"""
+            SELECT grupo, dia::text FROM {parts_table(parts)}
+            WHERE EXISTS (SELECT FROM xls_escopo e WHERE fonte = ANY({sources}) AND e.dia = part.dia {group} OFFSET 0)
+                OR EXISTS (SELECT FROM {layout.table.name} WHERE {in_part(layout)} OFFSET 0)
+        """
+
+
+def _days_ahead(parts: Set[Part]) -> set[Part]:
+    """Asking interrupts the COPY, so the parts that are likely to come next are asked about at once."""
+    last = dt.date.fromisoformat(max(date for _, date in parts))
+    days = [str(last + dt.timedelta(ahead)) for ahead in range(min(_DAYS_AHEAD, (dt.date.max - last).days))]
+    return set(product(islice({group for group, _ in parts}, _FEW_GROUPS), days))
