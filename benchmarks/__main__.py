@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import history, loading, read_api
+from benchmarks import history, intake, loading, read_api
 from benchmarks.bench import HEADER, Bench, Figure, at_most, megabytes, seconds
 from entrypoints.local.services import running
 from tests.support.services import SharedServices
@@ -22,7 +22,7 @@ def with_history(bench: Bench) -> Iterator[Figure]:
         yield at_most(f"read API, {rows:,} rows: the last page, the first", pages["last_s"], pages["first_s"], 2)
         summary = read_api.summary(system.client, system.database_url)
         yield at_most("a month's summary, the same SQL in psql", summary["api_s"], summary["psql_s"], 1.5)
-        export = read_api.export(system.client, system.database_url, system.api.pid, rows // 5)
+        export = read_api.export(system.client, system.database_url, system.api.process.pid, rows // 5)
         growth = f"memory grows by {megabytes(export['growth_mb'])}"
         yield Figure(f"CSV export of {export['rows']:,} rows", seconds(export["seconds"]), result=growth)
         yield from loading.into_full_table(bench, system, rows)
@@ -34,6 +34,7 @@ SECTIONS = {
     "variants": loading.variants,
     "kinds": loading.kinds,
     "interfaces": loading.interfaces,
+    "intake": intake.figures,
     "history": with_history,
 }
 

@@ -75,7 +75,7 @@ class Bench:
         ):
             system = System(env | variables, Path(logs))
             try:
-                _settle(psutil.Process(system.workers[0].pid))
+                _settle(psutil.Process(system.workers[0].process.pid))
                 yield system
             finally:
                 with redirect_stdout(None):

@@ -142,7 +142,7 @@ def _duel(
                 times[stage] = _send(system, content)["tempoMs"] / 1000
                 times[f"{stage} seen"] = time.perf_counter() - start
                 system.sql("VACUUM ANALYZE bi_movimento")
-            times["peak"] = max(map(_peak_mb, psutil.Process(system.workers[0].pid).children()))
+            times["peak"] = max(map(_peak_mb, psutil.Process(system.workers[0].process.pid).children()))
             for peer in peers:
                 times |= _peer(system, peer, files, fill)
         return times
