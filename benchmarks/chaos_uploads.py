@@ -1,10 +1,9 @@
 """Seeded uploads whose scopes overlap, so that a load that is lost, repeated or out of turn changes the tables."""
 
 import datetime as dt
-import io
 import random
 
-import xlsxwriter
+from tests.support.planilhas import workbook
 
 FIRST_DAY = dt.date(2025, 9, 1)
 LINE = ["Filial", "Data", "Nota", "Cód. Produto", "Quantidade", "Valor Total"]
@@ -17,7 +16,7 @@ def upload(seed, number):
         [[sales], [margin], [purchases], [goals], [quotas], [sales, margin], [purchases, goals], [spoiled]],
         weights=[6, 3, 3, 2, 2, 2, 1, 1],
     )[0]
-    return {f"{name} {number}.xlsx": _saved(title, rows) for name, title, rows in (kind(chance) for kind in kinds)}
+    return {f"{name} {number}.xlsx": workbook(rows, title) for name, title, rows in (kind(chance) for kind in kinds)}
 
 
 def sales(chance):
@@ -63,12 +62,3 @@ def _lines(chance):
         for day in range(start, start + chance.randint(1, 6))
         for invoice in sorted(chance.sample(range(1, 61), 58))
     ]
-
-
-def _saved(title, rows):
-    file = io.BytesIO()
-    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
-        sheet = book.add_worksheet(title)
-        for number, row in enumerate(rows):
-            sheet.write_row(number, 0, row)
-    return file.getvalue()

@@ -84,9 +84,12 @@ class ArqHints:
 
         redis = _client(self._url)
         hint = func(wake, name=_HINT)  # type: ignore[arg-type]
+        listener = _Listener(
+            [hint], redis_pool=redis, queue_name=QUEUE, poll_delay=0, keep_result=0, handle_signals=False, **_CODEC
+        )
         try:
-            await _Listener(
-                [hint], redis_pool=redis, queue_name=QUEUE, poll_delay=0, keep_result=0, handle_signals=False, **_CODEC
-            ).async_run()
+            await listener.async_run()
         finally:
+            # Hints under way meet the same outage, which asyncio would log as errors that nobody handled.
+            await asyncio.gather(*listener.tasks.values(), return_exceptions=True)
             await redis.connection_pool.disconnect()

@@ -4,6 +4,7 @@ Code logs through the standard library, with fields in `extra`. Never log a URL:
 """
 
 import logging
+import threading
 
 from pythonjsonlogger.core import RESERVED_ATTRS
 from pythonjsonlogger.msgspec import MsgspecFormatter
@@ -24,6 +25,7 @@ def configure() -> None:
     handler.setFormatter(_FORMATTER)
     logging.basicConfig(level=logging.INFO, handlers=[handler], force=True)
     logging.captureWarnings(True)
+    threading.excepthook = lambda died: logging.error("thread failed", exc_info=died.exc_value)
     for name in _QUIET:
         logging.getLogger(name).setLevel(logging.ERROR)
 

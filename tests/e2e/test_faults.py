@@ -7,8 +7,8 @@ import psycopg
 import pytest
 import redis
 
+from tests.support import planilhas
 from tests.support.faults import alive
-from tests.support.saving import workbook
 from tests.support.waiting import eventually
 
 ONE_SLOT = {"PROCESSAMENTO_CONCORRENCIA": "1"}
@@ -16,11 +16,11 @@ TABLES = {"META": "bi_meta", "COTA_PETROBRAS": "bi_cota_petrobras"}
 
 
 def goals(value=100):
-    return {"metas.xlsx": workbook({"Metas": [["Período", "Vendedor", "Meta"], ["09/2025", "Ana", value]]})}
+    return {"metas.xlsx": planilhas.goals(value)}
 
 
 def quotas():
-    return {"cotas.xlsx": workbook({"Cotas": [["Período", "Polo", "Produto", "Cota"], ["09/2025", "Sul", "S10", 5]]})}
+    return {"cotas.xlsx": planilhas.workbook([["Período", "Polo", "Produto", "Cota"], ["09/2025", "Sul", "S10", 5]])}
 
 
 def send(system, files):

@@ -9,14 +9,10 @@ from minio import Minio
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.bot_api import TOKEN, bot_api
-from tests.support.saving import workbook
+from tests.support.planilhas import goals
 from tests.support.waiting import eventually
 
 SECRET_CELL = "segredo-da-planilha"
-
-
-def goals(value):
-    return workbook({"Metas": [["Período", "Vendedor", "Meta"], ["09/2025", "Ana", value]]})
 
 
 def send(system, files):
