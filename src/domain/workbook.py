@@ -77,4 +77,4 @@ class Sheet(Protocol):
         """The rows numbered above `after`, in order. Each call is a pass of its own."""
 
     def merges(self) -> Sequence[Merge]:
-        """They are stored after the rows, so the first call costs a pass over the sheet."""
+        """They are stored after the rows, so they cost a pass over the sheet, unless one has ended already."""

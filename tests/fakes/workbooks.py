@@ -26,6 +26,7 @@ class FakeSheet:
     block_rows: int = 1000
     passes: int = 0
     """How many times the whole sheet was asked for, by `blocks` or by `merges`."""
+    ended: bool = False
 
     def head(self):
         return list(islice((row for row in self._rows() if row.cells), HEAD_ROWS))
@@ -40,9 +41,10 @@ class FakeSheet:
                 for column in {column for row in rows for column in row.cells}
             }
             yield Block([row.number for row in rows], columns, lambda tokens: [cell for _, cell in tokens])
+        self.ended = True
 
     def merges(self):
-        self.passes += 1
+        self.passes += not self.ended
         return [span(reference) for reference in self.merged]
 
     def _rows(self):

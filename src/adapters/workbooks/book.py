@@ -97,7 +97,7 @@ class Worksheet:
 
     def blocks(self, after: int) -> Iterator[Block]:
         decode = partial(self._book.decoder.decode, self._book.strings.get)
-        for grid in rows.grids(self._chunks()):
+        for grid in rows.grids(self._chunks(), self._keep_merges):
             skip = bisect_right(grid.numbers, after)
             if not skip:
                 yield Block(grid.numbers, grid.columns, decode)
@@ -108,6 +108,9 @@ class Worksheet:
         if self._merges is None:
             self._merges = rows.merges(self._chunks())
         return self._merges
+
+    def _keep_merges(self, merges: list[Merge]) -> None:
+        self._merges = merges
 
     def _chunks(self) -> Iterator[bytes]:
         return zips.ahead(self._book.package.chunks(self.part, self._book.slice_size), self._book.thread)

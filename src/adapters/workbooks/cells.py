@@ -73,7 +73,7 @@ class Decoder:
         if cell == "":
             calculated = cell_type in (_TEXT, _SHARED) and body != b"<f/></c>"
         else:
-            calculated = not (self._uncalculated and body == b"<f/><v>0</v></c>" and cell_type == _NUMBER)
+            calculated = not (self._uncalculated and cell_type == _NUMBER)
         return cell if calculated else Broken(None)
 
 

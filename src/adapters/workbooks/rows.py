@@ -7,8 +7,9 @@ Excel and most exporters write. Any other slice goes through a real parser, whic
 
 import operator
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import accumulate
 
 from msgspec import Struct
 
@@ -21,19 +22,23 @@ _MAX_SHAPE = 256
 _MAX_CELLS = 1 << 20
 """In one grid, absent ones included."""
 
-_ROW = rb'<row[^<>]{0,200}? r="([0-9]{1,9})"[^<]*+(?:%s</row>|(?<=/>))'
+_ROW = rb'<row(?:[^<>]{0,200}? r="([0-9]{1,9})"|(?![^<]*\sr\s*=))[^<]*+(?:%s</row>|(?<=/>))'
 # No text matches two of the alternatives, so a row that fails does not backtrack through their combinations.
-_CELL = (
-    rb'(?:<c r="%s\1"([^<]*+(?:<v[^<]*+</v></c>|<is><t[^<]*+</t></is></c>|(?<=/>)'
+_TOKEN = (
+    rb"([^<]*+(?:<v[^<]*+</v></c>|<is><t[^<]*+</t></is></c>|(?<=/>)"
     rb"|<f/><v[^<]*+</v></c>|(?:<f/>|)(?:<v ?/>|<is><t ?/></is>|)</c>"
-    rb"|<is><r>(?:<(?!/?(?:c|is|row)\b)[^<]*+){0,200}</is></c>))|)"
+    rb"|<is><r>(?:<(?!/?(?:c|is|row)\b)[^<]*+){0,200}</is></c>))"
 )
-_LETTERS = re.compile(rb'<c r="([A-Z]{1,3})[0-9]')
+_CELL = rb'(?:<c r="%s\1"' + _TOKEN + rb"|)"
+_NEXT_CELL = rb'(?:<c(?=(?: [st]="\w*+")*+ ?/?>)' + _TOKEN + rb"|(?=</row>))"
+"""One with no `r=`, as Power BI writes them: its place in the row is its column."""
+_LETTERS = re.compile(rb'<c(?: [st]="\w*+")*+ r="([A-Z]{1,3})[0-9]')
 _REWRITES = {
     re.compile(rb"<f[ >][^<]*+(?:</f>|)"): b"<f/>",
     re.compile(rb">\s++<(?!/[tv]\b)"): b"><",
+    re.compile(rb'<c( [st]="\w*+"(?: [st]="\w*+"|))( r="\w++")'): rb"<c\2\1",
 }
-"""Formulas and indentation. Each costs a pass, so it is only applied to a sheet that has shown the need."""
+"""Formulas, indentation and a late `r=`. Each costs a pass, so it waits until a sheet has shown the need."""
 _REFERENCE = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,9})")
 _CONTENT = re.compile(rb"<is>.*</is>", re.DOTALL), re.compile(rb"<v[ >].*</v>", re.DOTALL)
 
@@ -43,17 +48,19 @@ class Grid(Struct, frozen=True):
     columns: dict[int, list[bytes | None]]
 
 
-def grids(chunks: Iterable[bytes]) -> Iterator[Grid]:
-    """All the rows, in order."""
+def grids(chunks: Iterable[bytes], at_end: Callable[[list[Merge]], None] | None = None) -> Iterator[Grid]:
+    """All the rows, in order. `at_end` is given the merged ranges, which come after them."""
     parser, shape = _SheetParser(), _Shape()
     for data in parser.slices(chunks):
-        if (plain := parser.plain(data)) and (grid := shape.split(plain)):
+        if (plain := parser.plain(data)) and (grid := shape.split(plain, parser.last)):
             parser.advance(grid.numbers)
             yield grid
         else:
             parser.feed(data)
             yield from parser.take()
     parser.finish()
+    if at_end:
+        at_end(parser.merges)
     yield from parser.take()
 
 
@@ -71,53 +78,69 @@ class _Shape:
     """The columns that the rows have had so far, as a pattern that matches one row."""
 
     def __init__(self) -> None:
-        self._letters: list[bytes] = []
+        self._letters: set[bytes] = set()
+        self._cells: dict[int, bytes] = {}
         self._rewrites: list[re.Pattern[bytes]] = []
 
-    def split(self, data: bytes) -> Grid | None:
+    def split(self, data: bytes, last: int) -> Grid | None:
+        """`last` is the number of the row before these."""
         if not data.endswith(b"</row>"):
             return None
-        return (self._letters and self._match(data)) or (self._learn(data) and self._match(data)) or None
+        return (self._cells and self._match(data, last)) or (self._learn(data) and self._match(data, last)) or None
 
     def _learn(self, data: bytes) -> bool:
-        letters = set(_LETTERS.findall(data))
+        if letters := set(_LETTERS.findall(data)):
+            self._letters = letters if len(letters | self._letters) > _MAX_SHAPE else letters | self._letters
+            cells = {_column(name.decode()): _CELL % name for name in self._letters}
+        else:
+            cells = dict.fromkeys(range(max(row.count(b"<c") for row in data.split(b"</row>"))), _NEXT_CELL)
         rewrites = [pattern for pattern in _REWRITES if pattern in self._rewrites or pattern.search(data)]
-        if len(letters) > _MAX_SHAPE or (letters.issubset(self._letters) and rewrites == self._rewrites):
+        if len(cells) > _MAX_SHAPE or (cells, rewrites) == (self._cells, self._rewrites):
             return False
-        if len(letters.union(self._letters)) <= _MAX_SHAPE:
-            letters.update(self._letters)
-        self._letters, self._rewrites = sorted(letters, key=lambda name: _column(name.decode())), rewrites
-        self._row = re.compile(_ROW % b"".join(_CELL % name for name in self._letters))
+        self._cells, self._rewrites = dict(sorted(cells.items())), rewrites
+        self._row = re.compile(_ROW % b"".join(self._cells.values()))
         return True
 
-    def _match(self, data: bytes) -> Grid | None:
+    def _match(self, data: bytes, last: int) -> Grid | None:
         for pattern in self._rewrites:
             data = pattern.sub(_REWRITES[pattern], data)
         # For each row: what lies before it, its number and its cells. So a column is a stride of one flat list.
-        stride = len(self._letters) + 2
+        stride = len(self._cells) + 2
         flat = self._row.split(data, _MAX_CELLS // stride)
         if b"".join(flat[::stride]).strip():
             return None
-        columns = {_column(name.decode()): flat[at::stride] for at, name in enumerate(self._letters, 2)}
-        return Grid(list(map(int, flat[1::stride])), {at: tokens for at, tokens in columns.items() if any(tokens)})
+        _, *numbers = accumulate(flat[1::stride], lambda before, own: int(own or before + 1), initial=last)
+        columns = {column: flat[at::stride] for at, column in enumerate(self._cells, 2)}
+        return Grid(numbers, {at: tokens for at, tokens in columns.items() if any(tokens)})
 
 
-class _SheetParser(Parser):
+class _MergeParser(Parser):
     item = "row"
 
     def __init__(self) -> None:
         super().__init__()
+        self.merges: list[Merge] = []
+
+    def start(self, name: str, attributes: dict[str, str]) -> None:
+        if name == "mergeCell":
+            rows, columns = zip(*map(_position, attributes["ref"].split(":")), strict=True)
+            self.merges.append(Merge(min(rows), max(rows), min(columns), max(columns)))
+
+
+class _SheetParser(_MergeParser):
+    def __init__(self) -> None:
+        super().__init__()
         self._rows: list[tuple[int, dict[int, bytes]]] = []
-        self._last = 0
+        self.last = 0
         self._number: int | None = None
         self._cells: dict[int, bytes] = {}
         self._column = -1
         self._opening = b""
 
     def advance(self, numbers: Sequence[int]) -> None:
-        if not all(map(operator.lt, [self._last, *numbers], [*numbers, _MAX_ROW])):
+        if not all(map(operator.lt, [self.last, *numbers], [*numbers, _MAX_ROW])):
             raise damaged()
-        self._last = numbers[-1]
+        self.last = numbers[-1]
 
     def take(self) -> Iterator[Grid]:
         rows, self._rows = [(number, cells) for number, cells in self._rows if cells], []
@@ -138,6 +161,8 @@ class _SheetParser(Parser):
         elif name in ("c", "row") and not {"anchor", "extLst"}.intersection(self.path):
             # Out of place, it would be data left out. Only a drawing's anchor or an extension has such names too.
             raise damaged()
+        else:
+            super().start(name, attributes)
 
     def _start_cell(self, attributes: dict[str, str]) -> None:
         self._column += 1
@@ -159,21 +184,8 @@ class _SheetParser(Parser):
 
     def end(self, name: str) -> None:
         if name == "row" and self.path[1:] == ["sheetData"]:
-            self.advance([self._last + 1 if self._number is None else self._number])
-            self._rows.append((self._last, self._cells))
-
-
-class _MergeParser(Parser):
-    item = "row"
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.merges: list[Merge] = []
-
-    def start(self, name: str, attributes: dict[str, str]) -> None:
-        if name == "mergeCell":
-            rows, columns = zip(*map(_position, attributes["ref"].split(":")), strict=True)
-            self.merges.append(Merge(min(rows), max(rows), min(columns), max(columns)))
+            self.advance([self.last + 1 if self._number is None else self._number])
+            self._rows.append((self.last, self._cells))
 
 
 def _position(reference: str) -> tuple[int, int]:

@@ -101,15 +101,30 @@ def test_any_spelling_of_the_xml_reads_the_same(spelling, slice_size):
         assert sheet.merges() == [Merge(2, 3, 1, 26)]
 
 
-@pytest.mark.parametrize("spelling", ["plain", "prefixed", "indented", "excel's rows", "row number last"])
-def test_usual_sheets_are_split_without_the_parser(spelling, monkeypatch):
+def unaddressed(xml, tags="c|row"):
+    return re.sub(rf'<({tags}) r="\w+"', r"<\1", xml)
+
+
+@pytest.mark.parametrize("tags", ["c", "c|row"])
+@pytest.mark.parametrize("slice_size", [500, 1 << 20])
+def test_without_addresses_a_cell_follows_the_one_before(tags, slice_size):
+    lines = [[cell or "/>" for cell in row[: number % 6]] for number, row in enumerate(EVERY_CELL)]
+    expected = whole(xlsx(grid(lines), strings=TEXTS))
+    assert streamed(xlsx(unaddressed(grid(lines), tags), strings=TEXTS), slice_size) == expected
+
+
+USUAL = ["plain", "prefixed", "indented", "excel's rows", "row number last", "reference last"]
+
+
+@pytest.mark.parametrize("spell", [*map(SPELLINGS.get, USUAL), unaddressed])
+def test_usual_sheets_are_split_without_the_parser(spell, monkeypatch):
     parsed = []
     feed = rows.Parser.feed
     monkeypatch.setattr(rows.Parser, "feed", lambda self, data, **last: (parsed.append(data), feed(self, data, **last)))
-    xml = SPELLINGS[spelling](parts(grid(EVERY_CELL))[SHEET]).encode()
+    xml = spell(parts(grid(EVERY_CELL))[SHEET]).encode()
     grids = list(rows.grids(xml[at : at + 2000] for at in range(0, len(xml), 2000)))
     assert grids[-1].numbers[-1] == len(EVERY_CELL)
-    assert b"".join(parsed).count(b"row>") == 1
+    assert len(re.findall(rb"</(x:)?row>", b"".join(parsed))) == 1
 
 
 generated_cell = st.one_of(
@@ -136,6 +151,9 @@ def test_generated_sheets_read_as_in_calamine(cells, first, spelling, slice_size
     "xml",
     [
         '<row><c><v>1</v></c><c/><c><v>3</v></c></row><row/><row><c r="C3"><v>4</v></c><c><v>5</v></c></row>',
+        '<row></row><row><c><v>1</v></c></row><row/><row r="7"><c/><c><v>2</v></c></row><row><c><v>3</v></c></row>',
+        "<row></row><row><c><v>1</v></c></row><row r='5'><c><v>2</v></c></row>",
+        "<row></row><row><c><v>1</v></c></row><row><c t='n' r='C3'><v>2</v></c></row>",
         '<row r="1"></row><row r="2"><c r="C2"><v>1</v></c><c r="A2"><v>2</v></c></row>',
         '<row r="1"></row><row r="2" ht="3"/><row r="3"><c r="a3"><v>1</v></c></row>',
         grid([["><v>1</v></c>"], [' t="inlineStr"><is><t><![CDATA[</t></is></c></row> & <b>]]></t></is></c>']]),
@@ -197,6 +215,7 @@ def test_cells_that_calamine_alone_gets_wrong(cell, expected):
 def test_the_zero_that_stands_for_a_formula_yet_to_be_calculated_is_no_amount():
     pending = '<calcPr fullCalcOnLoad="1"/>'
     assert one("><f>A1*2</f><v>0</v></c>", settings=pending) == Broken(None)
+    assert one(' t="n"><f>A1*2</f><v>0.0</v></c>', settings=pending) == Broken(None)
     assert one("><f>A1*2</f><v>8</v></c>", settings=pending) == 8
     assert one("><v>0</v></c>", settings=pending) == 0
 

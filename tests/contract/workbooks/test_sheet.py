@@ -93,6 +93,12 @@ def test_passes_may_overlap_or_be_dropped(sheet_of):
     assert [cells_of(blocks) for blocks in zip(*pairs, strict=True)] == [expected, expected]
 
 
+def test_merges_are_there_after_a_pass(sheet_of):
+    sheet = sheet_of(LONG, merged=("C2:C4",))
+    list(sheet.blocks(0))
+    assert sheet.merges() == [Merge(2, 4, 2, 2)]
+
+
 def test_merges_are_there_in_the_middle_of_a_pass(sheet_of):
     sheet = sheet_of(LONG, merged=("C2:C4", "E300:G300"))
     blocks = sheet.blocks(0)
