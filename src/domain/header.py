@@ -6,11 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from domain.layouts.model import Field, Kind, Layout, Need
+from domain.layouts.model import Field, Layout, Need
 from domain.workbook import Cell, Merge, Row
-
-SITUATION = Field("situacao", Kind.TEXT, ("Situação",))
-"""Any sheet may have it, to mark cancelled rows. It is not stored."""
 
 _IGNORED = re.compile(r"(?<![a-z])r\$[^\w%]*$|[^\w%]|_")
 _LONGEST = 1000
@@ -65,7 +62,7 @@ def closest_header(rows: Sequence[Row], layout: Layout, merges: Callable[[], Seq
 
 def _candidates(rows: Sequence[Row], layout: Layout, merges: Callable[[], Sequence[Merge]] | None) -> Iterator[Header]:
     """The rows that name some field."""
-    fields = {header_key(name): field for field in (SITUATION, *layout.fields) for name in field.headers}
+    fields = {header_key(name): field for field in layout.sought for name in field.headers}
     fields.pop("", None)
     above = Row(0, {})
     for row in rows:

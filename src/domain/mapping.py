@@ -20,7 +20,7 @@ def mappable(profile: Profile) -> dict[str, Field]:
     """The columns that come from a sheet. One that several of the layouts have is mapped in all of them."""
     fields: dict[str, Field] = {}
     for layout in profile.layouts:
-        fields |= {field.column: field for field in layout.fields if field.headers and field.column not in fields}
+        fields |= {field.column: field for field in layout.sought if field.headers and field.column not in fields}
     return fields
 
 
@@ -42,13 +42,14 @@ class Mapping(Struct, frozen=True):
         return list(dict.fromkeys(faults))
 
     def _apply(self, layout: Layout) -> Layout:
-        taken = {header_key(header) for field in layout.fields for header in self.colunas.get(field.column, ())}
+        taken = {header_key(header) for field in layout.sought for header in self.colunas.get(field.column, ())}
 
         def headers(field: Field) -> tuple[str, ...]:
             built_in = (header for header in field.headers if header_key(header) not in taken)
             return tuple(self.colunas.get(field.column, built_in))
 
-        return replace(layout, fields=tuple(replace(field, headers=headers(field)) for field in layout.fields))
+        *fields, situation = (replace(field, headers=headers(field)) for field in layout.sought)
+        return replace(layout, fields=tuple(fields), situation=situation)
 
     def _column_faults(self, known: dict[str, Field]) -> Iterator[str]:
         if unknown := self.colunas.keys() - known.keys():
@@ -62,7 +63,7 @@ class Mapping(Struct, frozen=True):
 
 def _clashes(layout: Layout) -> Iterator[str]:
     owners: dict[str, str] = {}
-    for field in layout.fields:
+    for field in layout.sought:
         if not field.headers and field.need is not Need.OPTIONAL:
             yield f"A coluna obrigatória {field.column} ficaria sem cabeçalho: dê um a ela também."
         for header in field.headers:

@@ -8,7 +8,7 @@ from operator import attrgetter
 from domain.batch import Batch, Part
 from domain.cells.faults import Fault
 from domain.detection import Outline
-from domain.header import SITUATION, Header, closest_header
+from domain.header import Header, closest_header
 from domain.job import ColumnRead
 from domain.layouts import PROFILES
 from domain.layouts.model import Kind, Layout, Profile
@@ -99,7 +99,7 @@ class Reading:
     def _note_columns(self, sheet: Sheet, header: Header) -> None:
         layout, number, cells = header.layout, header.row.number, header.row.cells
         for field, (first, *others) in header.places.items():
-            if field is not SITUATION:
+            if field is not layout.situation:
                 cell = f"{letters(first)}{number}"
                 self.columns.append(ColumnRead(clean(sheet.name), cell, quote(cells[first]), field.column))
             mensagem = f"A coluna {letters(first)} já traz este dado. Exclua ou renomeie uma das duas."

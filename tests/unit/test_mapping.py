@@ -68,6 +68,7 @@ def test_each_sheet_of_a_tipo_has_its_own_headers_but_for_the_columns_they_share
         ({"valor": [" - "]}, "letras ou números"),
         ({"valor": ["a\0"]}, "letras ou números"),
         ({"valor": ["Mês ref."], "periodo": ["MES REF"]}, "duas colunas"),
+        ({"valor": ["Status"], "situacao": ["Status"]}, "duas colunas"),
         ({"valor": ["Vendedor"]}, "obrigatória vendedor"),
     ],
 )

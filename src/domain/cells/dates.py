@@ -36,13 +36,19 @@ _MONTH_FORMS = (
 )
 # AM and PM are left out on purpose: they come with dates that put the month first.
 _TIME = re.compile(
-    r"[T ][0-9]{1,2}+[:h][0-9]{2}(?::[0-9]{2}(?:[.,][0-9]++)?+)?+(?:Z| ?[-+][0-9]{2}(?::?[0-9]{2})?)?$", re.M
+    r"[T ](?:- |às )?[0-9]{1,2}+[:h][0-9]{2}(?::[0-9]{2}(?:[.,][0-9]++)?+)?+(?:Z| ?[-+][0-9]{2}(?::?[0-9]{2})?)?$", re.M
 )
 _FIRST_OF_MONTH_IN_ENGLISH = re.compile(r"(?:0?[2-9]|1[0-2])[-/.]0?1[-/.]")
+_SERIAL = re.compile(r"[0-9](?!0[1-9]|1[0-2])[0-9]{4}")
+"""As text. 50925 is left out, for it may be 05/09/25 without its slashes."""
+_MONTH_AND_YEAR = re.compile(r"[0-9]20[0-9]{2}(?:\.0)?")
+"""What Excel makes of 052025. As a serial it is a day of 2042."""
 
 
 def day(date1904: bool, last: str, cell: Cell) -> Result:
     value = ""
+    if isinstance(cell, str) and _SERIAL.fullmatch(cell):
+        cell = int(cell)
     if isinstance(cell, str):
         value = _written(_TIME.sub("", cell).rstrip(" ,"), _DAY_FORMS)
     elif isinstance(cell, dt.date) and cell.year in _YEARS:
@@ -53,6 +59,8 @@ def day(date1904: bool, last: str, cell: Cell) -> Result:
 
 
 def month(date1904: bool, cell: Cell) -> Result:
+    if _MONTH_AND_YEAR.fullmatch(str(cell)):
+        return faults.NOT_MONTH
     if isinstance(value := day(date1904, LAST_DAY, cell), str):
         # Read day first, every month of an American export would be January.
         doubtful = isinstance(cell, str) and _FIRST_OF_MONTH_IN_ENGLISH.match(cell)

@@ -25,6 +25,10 @@ MERGED = Fault(
     "celula_vazia",
     "Um número mesclado vale só para a sua primeira linha. Desfaça a mesclagem e informe o número de cada linha.",
 )
+HIDDEN = Fault(
+    "numero_oculto",
+    "Há um número escondido sob a célula mesclada, que seria somado. Desfaça a mesclagem e confira cada linha.",
+)
 ERROR = Fault("celula_com_erro", "A célula contém um erro do Excel. Corrija a fórmula ou digite o valor.")
 UNCALCULATED = Fault(
     "formula_sem_valor", "A fórmula nunca foi calculada. Abra a planilha no Excel, recalcule (F9) e salve de novo."

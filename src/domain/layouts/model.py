@@ -114,6 +114,13 @@ class Layout(Struct, frozen=True):
     """The sender cannot correct it: a bad optional cell is a warning, and the first row of a key stands."""
     feeds: Table | None = None
     """The table that is derived from this one and from another source."""
+    situation: Field = Field("situacao", Kind.TEXT, ("Situação",))
+    """Any sheet may have it, to mark cancelled rows. It is not stored."""
+
+    @property
+    def sought(self) -> tuple[Field, ...]:
+        """All that a header may name."""
+        return (*self.fields, self.situation)
 
     @property
     def target(self) -> Table:

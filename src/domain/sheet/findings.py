@@ -31,7 +31,7 @@ def quote(cell: Cell) -> str:
 
 def public_name(layout: Layout, field: Field) -> str:
     """The built-in name: a mapping's headers are copied from workbooks, and so are not for everyone to see."""
-    fields = LAYOUTS.get(layout.source, layout).fields
+    fields = LAYOUTS.get(layout.source, layout).sought
     return next((own.headers[0] for own in fields if own.column == field.column and own.headers), field.column)
 
 

@@ -1,11 +1,13 @@
 """Merged cells, which a file stores as one cell with empty ones under it."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence, Set
+from itertools import product
 from operator import attrgetter
 
 from domain.cells import faults
+from domain.header import Header
 from domain.layouts.model import Kind, Need
 from domain.sheet.column import Column, Decode
 from domain.workbook import Block, Merge, Token
@@ -70,3 +72,22 @@ class MergedCells:
             _, token, decode = self._above[column]
             column.learn([token], decode)
             yield token
+
+
+class CoveredNumbers:
+    """Excel empties the cells under a merged one. Apache POI and LibreOffice may leave their values there, unseen."""
+
+    def __init__(self, merges: Sequence[Merge], header: Header) -> None:
+        numeric = {column for field, (column, *_) in header.places.items() if field.kind is Kind.NUMBER}
+        self.spans: dict[int, list[Merge]] = {}
+        for span in sorted(merges, key=attrgetter("last_row")):
+            if span.first_column in numeric and header.row.number < span.first_row < span.last_row:
+                self.spans.setdefault(span.first_column, []).append(span)
+
+    def filled(self, numbers: Sequence[int], columns: Sequence[Column]) -> Iterator[tuple[int, Column]]:
+        """The cells of a block that would add to a sum."""
+        merged = [(column, self.spans[column.index]) for column in columns if column.index in self.spans]
+        for (row, number), (column, spans) in product(enumerate(numbers), merged):
+            at = bisect_left(spans, number, key=attrgetter("last_row"))
+            if at < len(spans) and spans[at].first_row < number and column.values[row] not in ("", "0"):
+                yield row, column

@@ -11,10 +11,11 @@ from msgspec import Struct, structs
 from domain.batch import Part
 from domain.cells import faults
 from domain.cells.faults import Fault
-from domain.header import SITUATION, Header
+from domain.header import Header
 from domain.problems import Gravidade
 from domain.sheet.column import Column
 from domain.sheet.findings import Finding, Findings
+from domain.sheet.merges import CoveredNumbers
 from domain.sheet.sieve import Sieve, Sifted
 from domain.workbook import Sheet
 
@@ -64,6 +65,21 @@ class SheetRows:
             self._take_back(sieve.numbers.marks)
         else:
             self.decimal_mark = sieve.numbers.assumed
+        covered = CoveredNumbers(self._sheet.merges(), self._header)
+        if covered.spans and not self._layout.public:
+            self._report_hidden(covered)
+
+    def _report_hidden(self, covered: CoveredNumbers) -> None:
+        """The ranges come after the rows, too late to leave out a number that one of them hides."""
+        sieve = Sieve(self._sheet, self._header, self._today)
+        for sifted in sieve:
+            numbers, left_out = sifted.block.numbers, sifted.skipped | sifted.cancelled
+            found = [
+                Finding(faults.HIDDEN, numbers[row], column.index, column.field, column.values[row])
+                for row, column in covered.filled(numbers, sieve.columns)
+                if row not in left_out
+            ]
+            self._findings.add(Gravidade.ERRO, self._sheet, self._layout, found, len(found))
 
     def _take_back(self, marks: set[str]) -> None:
         """The sheet went on to show both conventions, so the texts that were read by the first are problems."""
@@ -75,7 +91,7 @@ class SheetRows:
     def _rows(self, sifted: Sifted, columns: Sequence[Column], wrong: Set[int]) -> Rows:
         numbers = sifted.block.numbers
         values = {field.column: [field.default] * len(numbers) for field in self._layout.fields if field.default}
-        read = {column.field.column: column.values for column in columns if column.field is not SITUATION}
+        read = {column.field.column: column.values for column in columns if column.field is not self._layout.situation}
         rows = every = Rows(self._sheet, numbers, {**values, **read}, set())
         if left_out := sifted.skipped | sifted.cancelled | wrong:
             rows = every.where(_mask(len(numbers), left_out, then=False))

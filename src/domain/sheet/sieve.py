@@ -12,7 +12,7 @@ from msgspec import Struct
 from domain.cells import converters
 from domain.cells.numbers import Numbers
 from domain.cells.words import shown
-from domain.header import SITUATION, Header, cell_key
+from domain.header import Header, cell_key
 from domain.layouts.model import Field, Need
 from domain.sheet.column import Column
 from domain.sheet.merges import MergedCells
@@ -100,7 +100,7 @@ class Sieve:
 
     def _signs(self, field: Field, index: int) -> re.Pattern[str] | None:
         if field.column not in self._header.layout.table.key:
-            return _CANCELLED if field is SITUATION else None
+            return _CANCELLED if field is self._header.layout.situation else None
         words = re.findall(r"\w+", str(self._header.row.cells[index]))
         title = r"\W*".join(words)
         return re.compile(rf"{_START}(?:(?P<title>{title}[^\w\n]*$)|{_TOTAL_WORD}|{_SUBTOTAL})", re.I | re.M)

@@ -11,7 +11,7 @@ from domain.problems import KEPT
 from domain.sheet import sieve
 from domain.workbook import Broken
 from tests.fakes.workbooks import FakeSheet
-from tests.unit.reading.sheets import CNPJ, DAY, GOALS, OTHER_CNPJ, SALES, STATIONS, Read, sale
+from tests.unit.reading.sheets import CNPJ, DAY, GOALS, OTHER_CNPJ, SALES, STATIONS, Read, mapped, sale
 
 any_block_size = pytest.mark.parametrize("size", [1, 2, 100])
 
@@ -123,6 +123,12 @@ def test_a_cancelled_row_is_counted_and_only_its_branch_and_day_matter(size):
     assert (read.reading.rows, read.reading.cancelled) == (4, 2)
 
 
+def test_a_mapping_may_rename_the_situation():
+    rows = [[*SALES, "Status", "Situação"], sale("Cancelada"), sale("Emitida", "Cancelado", C=11.0)]
+    read = Read(rows, profile=mapped("RELATORIO18", "situacao", "Status"))
+    assert (read.column("nota"), read.reading.cancelled, "situacao" in read.rows[0]) == (["11"], 1, False)
+
+
 @pytest.mark.parametrize(("row", "cell"), [(sale("Cancelada", B="x"), "B2"), (sale(Broken("#N/A")), "J2")])
 def test_a_cancellation_must_be_known_and_placed(row, cell):
     assert [problem.celula for problem in Read([[*SALES, "Situação"], row]).problems] == [cell]
@@ -143,6 +149,14 @@ def test_a_merged_cell_gives_its_value_to_each_row_but_a_number_only_to_the_firs
 def test_a_required_number_is_not_repeated_down_a_merge(size):
     (problem,) = Read([SALES, sale(), sale(F="")], merged=["F2:F3"], block_rows=size).problems
     assert (problem.celula, "mesclado" in problem.mensagem) == ("F3", True)
+
+
+@any_block_size
+def test_a_number_left_under_a_merge_is_not_added_unseen(size):
+    rows = [SALES, sale(), sale(), sale(F=0.0), sale(), sale(C="Total"), sale(C="Total"), sale()]
+    read = Read(rows, merged=["F2:F4", "F6:F7", "H2:H5"], block_rows=size)
+    assert (read.codigo, read.reading.problems.count["ERRO"]) == ("celulas_invalidas", 1)
+    assert read.found[0] == ("F3", "numero_oculto")
 
 
 @any_block_size
