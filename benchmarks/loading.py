@@ -17,7 +17,6 @@ from benchmarks.bench import Bench, Figure, at_most, faster, megabytes, seconds
 from benchmarks.yardstick import sales
 from domain.layouts import PROFILES
 from domain.tipo import TipoArquivo
-from entrypoints.container.samples import write_samples
 from tests.support.system import System
 
 _PEERS = Path(sales.__file__).with_name("peers.py")
@@ -66,10 +65,9 @@ def sizes(bench: Bench) -> Iterator[Figure]:
 def kinds(bench: Bench) -> Iterator[Figure]:
     """Each tipo's sample into an empty database, per cell of its sheets, against the sales report's."""
     for rows in (bench.size(5_000), bench.size(200_000)):
-        folder = bench.folder / f"samples {rows}"
-        folder.mkdir(exist_ok=True)
         per_cell = {}
-        for tipo, path in write_samples(folder, rows).items():
+        for tipo in PROFILES:
+            path = workbooks.sample(bench.folder, rows, tipo)
             figures = bench.medians(partial(_alone, bench, tipo, path))
             per_cell[tipo] = figures["load"] / figures["cells"]
             ratio = per_cell[tipo] / per_cell[TipoArquivo.RELATORIO18]

@@ -8,6 +8,8 @@ from pathlib import Path
 from adapters.workbooks.writer import XlsxWorkbookWriter
 from application.ports.writer import Column, Style, Tab
 from benchmarks.yardstick import sales
+from domain.tipo import TipoArquivo
+from entrypoints.container.samples import write_samples
 
 SEED = 18
 _BRAZILIAN = str.maketrans(",.", ".,")
@@ -58,6 +60,12 @@ def report(folder: Path, count: int, way: str = "shared strings") -> tuple[Path,
 def ways() -> list[str]:
     others = ["inline strings", "distinct texts", "dates and numbers as text", "rows in another order"]
     return [*others, "LibreOffice"] if shutil.which("soffice") else others
+
+
+def sample(folder: Path, count: int, tipo: TipoArquivo) -> Path:
+    folder = folder / f"{count} {tipo}"
+    folder.mkdir(parents=True, exist_ok=True)
+    return next(folder.iterdir(), None) or write_samples(folder, count, tipos=[tipo])[tipo]
 
 
 def margin(folder: Path, count: int) -> Path:

@@ -30,6 +30,8 @@ _TOKEN = (
     rb"|<is><r>(?:<(?!/?(?:c|is|row)\b)[^<]*+){0,200}</is></c>))"
 )
 _CELL = rb'(?:<c r="%s\1"' + _TOKEN + rb"|)"
+_PLAIN_CELL = rb'<c r="%s\1"([^/]*+/v></c>)'
+"""One that is there and has just a value, which is matched in half the time."""
 _NEXT_CELL = rb'(?:<c(?=(?: [st]="\w*+")*+ ?/?>)' + _TOKEN + rb"|(?=</row>))"
 """One with no `r=`, as Power BI writes them: its place in the row is its column."""
 _LETTERS = re.compile(rb'<c(?: [st]="\w*+")*+ r="([A-Z]{1,3})[0-9]')
@@ -81,12 +83,30 @@ class _Shape:
         self._letters: set[bytes] = set()
         self._cells: dict[int, bytes] = {}
         self._rewrites: list[re.Pattern[bytes]] = []
+        self._mixed: set[int] = set()
+        """The columns that have had a cell which is not plain."""
+        self._quick: re.Pattern[bytes] | None = None
 
     def split(self, data: bytes, last: int) -> Grid | None:
         """`last` is the number of the row before these."""
         if not data.endswith(b"</row>"):
             return None
-        return (self._cells and self._match(data, last)) or (self._learn(data) and self._match(data, last)) or None
+        if self._quick and (grid := self._match(self._quick, data, last)):
+            return grid
+        grid = self._match(self._row, data, last) if self._cells else None
+        if grid := grid or (self._match(self._row, data, last) if self._learn(data) else None):
+            self._quicken(grid)
+        return grid
+
+    def _quicken(self, grid: Grid) -> None:
+        """Bets that the columns which have had only plain cells will go on so."""
+        plain = {_column(name.decode()): _PLAIN_CELL % name for name in self._letters}
+        for column in self._cells.keys() - self._mixed:
+            tokens = b"".join(filter(None, grid.columns.get(column, ())))
+            if not tokens.count(b"</v></c>") * 2 == tokens.count(b"/") == len(grid.numbers) * 2:
+                self._mixed.add(column)
+        cells = (cell if at in self._mixed else plain.get(at, cell) for at, cell in self._cells.items())
+        self._quick = re.compile(_ROW % b"".join(cells))
 
     def _learn(self, data: bytes) -> bool:
         if letters := set(_LETTERS.findall(data)):
@@ -98,18 +118,21 @@ class _Shape:
         if len(cells) > _MAX_SHAPE or (cells, rewrites) == (self._cells, self._rewrites):
             return False
         self._cells, self._rewrites = dict(sorted(cells.items())), rewrites
-        self._row = re.compile(_ROW % b"".join(self._cells.values()))
+        self._row, self._quick = re.compile(_ROW % b"".join(self._cells.values())), None
         return True
 
-    def _match(self, data: bytes, last: int) -> Grid | None:
+    def _match(self, row: re.Pattern[bytes], data: bytes, last: int) -> Grid | None:
         for pattern in self._rewrites:
             data = pattern.sub(_REWRITES[pattern], data)
         # For each row: what lies before it, its number and its cells. So a column is a stride of one flat list.
         stride = len(self._cells) + 2
-        flat = self._row.split(data, _MAX_CELLS // stride)
+        flat = row.split(data, _MAX_CELLS // stride)
         if b"".join(flat[::stride]).strip():
             return None
-        _, *numbers = accumulate(flat[1::stride], lambda before, own: int(own or before + 1), initial=last)
+        if all(stated := flat[1::stride]):
+            numbers = list(map(int, stated))
+        else:
+            _, *numbers = accumulate(stated, lambda before, own: int(own or before + 1), initial=last)
         columns = {column: flat[at::stride] for at, column in enumerate(self._cells, 2)}
         return Grid(numbers, {at: tokens for at, tokens in columns.items() if any(tokens)})
 
