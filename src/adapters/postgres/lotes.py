@@ -26,7 +26,8 @@ _KNOWN = """
         JOIN xls_escopo own ON own.execucao_id = run.id
         JOIN xls_escopo other ON other.fonte = own.fonte AND other.grupo = own.grupo AND other.aplicado
             AND (other.dia = own.dia OR other.dia IS NULL AND own.dia IS NULL)
-            AND (other.inteiro OR own.inteiro OR other.itens && own.itens)
+            AND (other.inteiro OR own.inteiro
+                OR string_to_array(other.itens, chr(10)) && string_to_array(own.itens, chr(10)))
         JOIN xls_execucao newer ON newer.id = other.execucao_id AND newer.vigente
             AND (newer.id > run.id OR newer.ordem > run.ordem AND NOT own.aplicado)
         JOIN xls_processamento q ON q.id = newer.processamento_id AND q.status = 'SUCESSO'

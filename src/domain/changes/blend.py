@@ -25,11 +25,11 @@ def extras(parts: Set[Part], holds: Iterable[Hold]) -> Extras | None:
     """`holds` include the running load's own. `None` if no margin was ever loaded in `parts`."""
     history: defaultdict[tuple[str, Part], list[Hold]] = defaultdict(list)
     for hold in sorted(holds, key=lambda hold: hold.run.id):
-        if hold.applied:
+        if hold.applied and hold.source in (SALES.source, MARGIN.source):
             history[hold.source, hold.part].append(hold)
     shown: set[Part] = set()
     exceptions: set[str] = set()
-    with_margin = [part for part in parts if history[MARGIN.source, part]]
+    with_margin = [part for part in parts if (MARGIN.source, part) in history]
     for part in with_margin:
         report = _cover(history[SALES.source, part])
         margins = history[MARGIN.source, part]

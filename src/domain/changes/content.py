@@ -31,7 +31,7 @@ class Content:
 
     def admit(self, batch: Batch) -> Batch:
         """Takes note of a batch, and returns it without the rows of the minimum date or earlier."""
-        self._old_dates.update(date for _, date in batch.parts - self._listed if date and self._is_old(date))
+        self._old_dates.update(date for date in {date for _, date in batch.parts} if date and self._is_old(date))
         self._listed |= batch.parts
         recent = {part for part in batch.parts if part[1] not in self._old_dates}
         if len(recent) < len(batch.parts):

@@ -27,8 +27,8 @@ CREATE TABLE xls_escopo (
     dia date,
     -- False when the run was applied without removals: it speaks only for its items.
     inteiro boolean NOT NULL DEFAULT true,
-    -- The invoices, goals or quotas that it lists there, where they matter to another run's rank.
-    itens text[] NOT NULL DEFAULT '{}',
+    -- The invoices, goals or quotas that it lists there, one a line, where they matter to another run's rank.
+    itens text NOT NULL DEFAULT '',
     -- The workbook's last day, which may have been exported unfinished.
     ultimo boolean NOT NULL,
     -- False where another upload outranked the run.

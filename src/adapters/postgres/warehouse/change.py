@@ -37,15 +37,12 @@ class Change:
 
     def difference(self, layout: Layout | None = None, *, inserted: int = 0) -> Difference:
         """`inserted` rows are in the table already."""
-        part = part_of(layout, "c") if layout else "'', ''"
-        totals: Counter[str] = Counter()
+        execute = self._connection.execute
+        totals = Counter(dict(execute(f"SELECT action, count(*) FROM {self._name} GROUP BY 1").fetchall()))
         removed: dict[Part, int] = {}
-        for action, group, date, count in self._connection.execute(
-            f"SELECT action, {part}, count(*) FROM {self._name} c GROUP BY 1, 2, 3"
-        ):
-            totals[action] += count
-            if action == "remove":
-                removed[group, date] = count
+        if layout and totals["remove"]:
+            query = f"SELECT {part_of(layout, 'c')}, count(*) FROM {self._name} c WHERE action = 'remove' GROUP BY 1, 2"
+            removed = {(group, date): count for group, date, count in execute(query).fetchall()}
         return Difference(self.table, Counts(inserted + totals["insert"], totals["update"], totals["remove"]), removed)
 
     def removals(self, limit: int) -> list[dict[str, object]]:

@@ -27,7 +27,9 @@ def same(columns: Iterable[str], left: str, right: str) -> str:
 
 
 def array(values: Iterable[str], of: str = "text") -> str:
-    return f"{quote(list(values))}::{of}[]"
+    """No value has a line break, and joining is many times quicker than quoting each."""
+    lines = quote("\n".join(["", *values]))
+    return f"(string_to_array({lines}, chr(10)))[2:]::{of}[]"
 
 
 def part_of(layout: Layout, alias: str) -> str:

@@ -37,7 +37,7 @@ def holds(connection: Connection, condition: str) -> list[Hold]:
     ids = array({str(row[0]) for row in rows}, "bigint")
     by_id = {run.id: run for run in runs(connection, f"id = ANY({ids})")} if rows else {}
     return [
-        Hold(by_id[run], source, (group, date), whole, frozenset(items), last_day, applied)
+        Hold(by_id[run], source, (group, date), whole, frozenset(items.split("\n") if items else ()), last_day, applied)
         for run, source, group, date, whole, items, last_day, applied in rows
     ]
 
@@ -58,7 +58,7 @@ def record(connection: Connection, run: Run, autor: str, scope: Sequence[Hold]) 
     with connection.cursor().copy(f"COPY xls_escopo ({columns}) FROM STDIN") as copy:
         for hold in scope:
             group, date = hold.part
-            items = sorted(hold.items)
+            items = "\n".join(hold.items)
             copy.write_row((run.id, hold.source, group, date or None, hold.whole, items, hold.last_day, hold.applied))
 
 

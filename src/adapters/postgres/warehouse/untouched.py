@@ -26,7 +26,7 @@ class Untouched:
         if new := set(parts) - self.parts - self._taken:
             if self._layout.scope.continuous:
                 new |= _days_ahead(new) - self.parts - self._taken
-            self._taken.update(self._copier.idle().execute(self._query(new)))
+            self._taken.update(self._copier.idle().execute(self._query(new)).fetchall())
             self.parts |= new - self._taken
         return parts <= self.parts
 
