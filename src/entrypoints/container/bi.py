@@ -11,6 +11,7 @@ from adapters.postgres.bi.summary import PostgresSummaries
 from adapters.postgres.bi.tables import PostgresTables
 from adapters.postgres.database import Database
 from application.export import ExportWorkbook
+from application.gaps import FindGaps
 from application.queries.changes import Changes
 from application.queries.coverage import Coverage
 from application.queries.summary import Summaries
@@ -23,6 +24,7 @@ provider.provide(PostgresChanges, provides=Changes)
 provider.provide(PostgresSummaries, provides=Summaries)
 provider.provide(PostgresCoverage, provides=Coverage)
 provider.provide(ExportWorkbook)
+provider.provide(FindGaps)
 
 
 @provider.provide

@@ -10,9 +10,10 @@ from dishka.integrations.litestar import setup_dishka
 from litestar import Litestar
 from litestar.datastructures import State
 
-from entrypoints.web import errors, openapi, screens, security
+from entrypoints.web import openapi, screens, security
 from entrypoints.web.api import access, admin, bi, operation, status, templates, uploads
 from entrypoints.web.parameters import refuse_nul
+from entrypoints.web.screens import failures
 
 ROUTES = [
     route
@@ -35,7 +36,7 @@ def create_app(container: AsyncContainer) -> Litestar:
         ROUTES,
         plugins=[security.Security(), openapi.Decimals()],
         guards=[refuse_nul],
-        exception_handlers={Exception: errors.reply},
+        exception_handlers={Exception: failures.reply},
         openapi_config=openapi.config(),
         request_max_body_size=1024 * 1024,
         lifespan=[lifespan],

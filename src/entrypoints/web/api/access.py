@@ -17,6 +17,7 @@ from domain.access import Escopo
 from entrypoints.settings import Settings
 from entrypoints.web import security
 from entrypoints.web.errors import problems
+from entrypoints.web.screens.sign_in import sign_in_page
 from entrypoints.web.security import browser
 from entrypoints.web.security.guard import SIGN_IN_PAGE, session_token
 
@@ -106,7 +107,7 @@ async def exchange(
 ROUTES = [
     DishkaRouter(
         "/",
-        route_handlers=[sign_in, sign_in_by_link, sign_out, open_exchange],
+        route_handlers=[sign_in_page, sign_in, sign_in_by_link, sign_out, open_exchange],
         opt=security.page(security.OPEN),
         include_in_schema=False,
         request_max_body_size=browser.MAX_FORM_BYTES,
