@@ -1,8 +1,10 @@
 """Workbooks as objects in Garage, or any S3 server, addressed by path."""
 
 import datetime as dt
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from threading import Event, Thread
 from urllib.parse import urlsplit
 
 import urllib3
@@ -18,6 +20,8 @@ from domain.errors import Unavailable
 
 SILENCE_S = 7
 """How long Garage may neither take nor give a byte. An upload must have its 503 within 10 s."""
+GRACE_S = 0.5
+"""How long a call waits for a Garage that is already known to be silent."""
 
 
 class Garage:
@@ -39,6 +43,8 @@ class Garage:
             http_client=self._http,
         )
         self._client.disable_virtual_style_endpoint()  # type: ignore[no-untyped-call]
+        self._answering = Event()
+        self._answering.set()
 
     def put(self, location: Location, content: Content) -> None:
         """One streamed request, which the server checks against the SHA-256 that is already known.
@@ -64,7 +70,7 @@ class Garage:
             content_sha256=content.checksum,
             date=now,
         )
-        with _reaching():
+        with self._reaching():
             reply = self._http.request(
                 "PUT", url.geturl(), body=content.chunks(), headers={name: str(text) for name, text in headers.items()}
             )
@@ -72,7 +78,7 @@ class Garage:
                 raise S3Error.fromxml(reply) if reply.data.startswith(b"<?xml") else MinioException(reply.status)
 
     def get(self, location: Location) -> Iterator[bytes]:
-        with _reaching():
+        with self._reaching():
             try:
                 reply = self._client.get_object(location.bucket, location.key)
             except S3Error as error:
@@ -83,11 +89,11 @@ class Garage:
                 yield from reply.stream(CHUNK)
 
     def delete(self, location: Location) -> None:
-        with _reaching():
+        with self._reaching():
             self._client.remove_object(location.bucket, location.key)
 
     def check(self) -> None:
-        with _reaching():
+        with self._reaching():
             if not self._client.bucket_exists(self.bucket):
                 if not self._to_create:
                     raise MinioException(f"there is no bucket {self.bucket}: create it, or set GARAGE_CRIAR_BUCKET")
@@ -101,12 +107,26 @@ class Garage:
             if error.code != "BucketAlreadyOwnedByYou":
                 raise
 
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        """A refused key or a missing bucket is an outage too: someone will fix it, and no workbook is at fault."""
+        if not self._answering.wait(GRACE_S):
+            raise Unavailable("Garage") from MinioException("it is still silent")
+        try:
+            yield
+        except urllib3.exceptions.HTTPError as error:
+            self._answering.clear()
+            Thread(target=self._outwait_silence, daemon=True).start()
+            raise Unavailable("Garage") from error
+        except MinioException as error:
+            # S3Error is a frozen dataclass, to which Python cannot attach a traceback on its way up.
+            raise Unavailable("Garage") from MinioException(str(error))
 
-@contextmanager
-def _reaching() -> Iterator[None]:
-    """A refused key or a missing bucket is an outage too: someone will fix it, and no workbook is at fault."""
-    try:
-        yield
-    except (urllib3.exceptions.HTTPError, MinioException) as error:
-        # S3Error is a frozen dataclass, to which Python cannot attach a traceback on its way up.
-        raise Unavailable("Garage") from MinioException(str(error))
+    def _outwait_silence(self) -> None:
+        """Sits through the time-outs so that no caller has to. Any prompt reply ends it, a refusal too."""
+        while not self._answering.is_set():
+            asked = time.monotonic()
+            with suppress(urllib3.exceptions.HTTPError):
+                self._http.request("HEAD", self._url.geturl(), redirect=False)
+            if time.monotonic() - asked < SILENCE_S:
+                self._answering.set()

@@ -1,6 +1,7 @@
 """`Objects` and `Vault`, on the fakes and on Garage and PostgreSQL."""
 
 import random
+from contextlib import suppress
 from uuid import uuid4
 
 import pytest
@@ -11,6 +12,7 @@ from adapters.postgres.vault import PostgresVault, lock_checksums
 from application.ports.archive import Location
 from domain.errors import Unavailable
 from tests.fakes.archive import RECEIVED, FakeObjects, FakeVault, content_of
+from tests.support.waiting import eventually
 
 SIZES = [1, 1024 * 1024, 2_500_000]
 HERE = Location("planilhas", "2025/09/a.xlsx")
@@ -70,6 +72,22 @@ def test_a_missing_bucket_or_a_wrong_key_is_an_outage_and_not_a_lost_copy(env, w
         for call in (objects.check, lambda: objects.put(location, content), lambda: list(objects.get(location))):
             with pytest.raises(Unavailable):
                 call()
+
+
+def test_only_the_first_call_waits_for_a_frozen_garage(env, services, monkeypatch):
+    monkeypatch.setattr("adapters.garage.SILENCE_S", 1)
+    objects = garage(env)
+    with services.garage.paused():
+        for cause in ("timed out", "still silent"):
+            with pytest.raises(Unavailable) as outage:
+                objects.check()
+            assert cause in str(outage.value.__cause__)
+
+    def answers():
+        with suppress(Unavailable):
+            return objects.check() is None
+
+    eventually(answers)
 
 
 def test_the_bucket_is_created_on_request(env):
