@@ -15,6 +15,7 @@ from application.queries.uploads import Uploads
 from domain.access import MAX_NAME, Escopo
 from domain.header import header_key
 from domain.layouts import PROFILES
+from domain.layouts.model import Need
 from domain.mapping import mappable
 from domain.processamento import Status
 from domain.tipo import TipoArquivo
@@ -73,7 +74,10 @@ async def editor(
         request,
         "admin/editor.html",
         mapping=mapping,
-        fields=mappable(PROFILES[tipo]),
+        # What is required comes first, and before all what the sheet lacks.
+        fields=sorted(
+            mappable(PROFILES[tipo]).items(), key=lambda each: (each[1].need is Need.OPTIONAL, each[0] in found)
+        ),
         upload=upload,
         headers=list(in_sheet.values()),
         found=found,

@@ -3,6 +3,7 @@
 import datetime as dt
 from asyncio import gather, to_thread
 from calendar import monthrange
+from itertools import dropwhile
 from typing import Annotated
 
 from dishka.integrations.litestar import FromDishka
@@ -16,12 +17,17 @@ from domain.access import Escopo
 from entrypoints.web import security
 from entrypoints.web.screens.rendering import Html, Visit, render
 
-Mes = Annotated[str, QueryParameter(pattern=r"^((19|20)[0-9]{2}-(0[1-9]|1[0-2]))?$(?!\n)")]
+_MONTH = QueryParameter(pattern=r"^(19|20)[0-9]{2}-(0[1-9]|1[0-2])$(?!\n)")
 _READERS = security.page(security.allow(Escopo.LEITURA))
 
 
 @get("/cobertura", opt=_READERS)
-async def coverage(request: Visit, find: FromDishka[FindGaps], summaries: FromDishka[Summaries], mes: Mes = "") -> Html:
+async def coverage(
+    request: Visit,
+    find: FromDishka[FindGaps],
+    summaries: FromDishka[Summaries],
+    mes: Annotated[str | None, _MONTH] = None,
+) -> Html:
     latest = await to_thread(summaries.latest_day)
     if latest is None:
         return render(request, "coverage.html", branches={}, months=None)
@@ -34,7 +40,9 @@ async def coverage(request: Visit, find: FromDishka[FindGaps], summaries: FromDi
 
 
 @get("/painel", opt=_READERS)
-async def dashboard(request: Visit, summaries: FromDishka[Summaries], mes: Mes = "") -> Html:
+async def dashboard(
+    request: Visit, summaries: FromDishka[Summaries], mes: Annotated[str | None, _MONTH] = None
+) -> Html:
     latest = await to_thread(summaries.latest_day)
     if latest is None:
         return render(request, "dashboard.html", months=None)
@@ -55,12 +63,13 @@ async def dashboard(request: Visit, summaries: FromDishka[Summaries], mes: Mes =
 
 
 @get("/painel/meses", opt=_READERS)
-async def trend(request: Visit, summaries: FromDishka[Summaries], mes: Mes = "") -> Html:
+async def trend(request: Visit, summaries: FromDishka[Summaries], mes: Annotated[str, _MONTH]) -> Html:
     """A part of the dashboard that comes later, for it sums a year of rows."""
-    last = _month(mes or await to_thread(summaries.latest_day) or dt.date(2000, 1, 1))
+    last = _month(mes)
     months = [_shift(last, -back) for back in reversed(range(12))]
     summary = await to_thread(summaries.summary, Period(months[0], _whole(last).ate), Dimension.MES)
-    return render(request, "parts/trend.html", series=_series(summary, months, "%Y-%m"))
+    since_the_first = dropwhile(lambda month: month[1] is None, _series(summary, months, "%Y-%m"))
+    return render(request, "parts/trend.html", series=list(since_the_first))
 
 
 def _series(summary: Summary, dates: list[dt.date], key: str) -> list[tuple[dt.date, SummaryItem | None]]:

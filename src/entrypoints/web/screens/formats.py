@@ -20,10 +20,10 @@ def number(value: int | Decimal | None, places: int = 0) -> str:
         return f"{Decimal(value):z,.{places}f}".translate(_BRAZILIAN)
 
 
-def exact(value: int | Decimal) -> str:
+def exact(value: int | Decimal, *, cents: bool = False) -> str:
     """With every digit, and with cents if it has any fraction."""
     places = len(f"{Decimal(value):f}".partition(".")[2].rstrip("0"))
-    return number(value, places and max(places, 2))
+    return number(value, max(places, 2) if places or cents else 0)
 
 
 def money(value: Decimal | None) -> str:
@@ -73,6 +73,6 @@ def document(digits: str) -> str:
 
 
 FILTERS: list[Callable[..., str]] = [
-    *(number, exact, money, percent, counted),
+    *(number, money, percent, counted),
     *(day, moment, month, short_month, period, duration),
 ]

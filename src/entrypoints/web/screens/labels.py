@@ -19,6 +19,7 @@ _TABLES = {layout.table.name: layout.title for layout in LAYOUTS.values()} | {
     "bi_produto": "Produtos",
     "bi_fornecedor": "Fornecedores",
 }
+_MONEY = re.compile(r"valor.|custo|frete|margem")
 _NOT_FROM_A_SHEET = {SEQUENCE: "Item", "confirmado": "Consta nas vendas"}
 _NAMES_IN_MESSAGES = {tipo.value: profile.label for tipo, profile in PROFILES.items()} | _TABLES
 _NAME_IN_MESSAGE = re.compile(rf"\b(?:{'|'.join(_NAMES_IN_MESSAGES)})\b")
@@ -65,6 +66,10 @@ def column_label(column: str, table: str) -> str:
     return field.headers[0] if field else _NOT_FROM_A_SHEET.get(column, column.capitalize())
 
 
+def amount(value: int | Decimal, column: str) -> str:
+    return formats.exact(value, cents=bool(_MONEY.match(column)))
+
+
 def cell(value: object, column: str, table: str) -> str:
     """A stored value, as the sheet would show it."""
     field = _FIELDS.get((table, _spelling(column)))
@@ -75,7 +80,7 @@ def cell(value: object, column: str, table: str) -> str:
         case bool():
             return "Sim" if value else "Não"
         case int() | Decimal():
-            return formats.exact(value)
+            return amount(value, column)
         case dt.date():
             return f"{value:%m/%Y}" if kind is Kind.MONTH else formats.day(value)
         case list():
@@ -90,4 +95,4 @@ def plain(message: str) -> str:
     return _NAME_IN_MESSAGE.sub(lambda found: _NAMES_IN_MESSAGES[found[0]], message)
 
 
-FILTERS: list[Callable[..., str]] = [tipo_label, table_label, field_label, column_label, cell, plain]
+FILTERS: list[Callable[..., str]] = [tipo_label, table_label, field_label, column_label, amount, cell, plain]

@@ -14,6 +14,7 @@ from application.queries.tables import ChangeKind
 from application.queries.uploads import Processamento, Uploads
 from application.reprocess import Reprocess
 from domain.access import Escopo
+from domain.job import Counts
 from domain.layouts import PROFILES
 from domain.processamento import ENDED, Status
 from domain.tipo import TipoArquivo
@@ -85,8 +86,10 @@ async def detail(
 
 
 def _in_order(upload: Processamento) -> list[str]:
+    """The main table, and the others that changed."""
     main = PROFILES[upload.tipo_arquivo].layouts[0].target.name
-    return sorted(upload.tabelas, key=lambda table: (table != main, table))
+    tables = (table for table, counts in upload.tabelas.items() if table == main or counts != Counts())
+    return sorted(tables, key=lambda table: (table != main, table))
 
 
 def _most_telling(upload: Processamento, tables: list[str]) -> tuple[str | None, ChangeKind | None]:
