@@ -70,6 +70,8 @@ class Planilha(Struct, frozen=True):
     modified: dt.datetime
     tipo: TipoArquivo
     checksum: str
+    detected: bool = True
+    """If not, it is a copy of a workbook that was, and has that one's tipo."""
 
     @property
     def name(self) -> str:
@@ -109,10 +111,14 @@ class Item(Struct, frozen=True):
         return PROFILES[self.tipo].lane
 
 
+def _place(planilha: Planilha) -> tuple[object, ...]:
+    return not planilha.detected, PROFILES[planilha.tipo].follows, planilha.modified, planilha.name, planilha.path
+
+
 def itemize(planilhas: Iterable[Planilha], known: Mapping[str, Known]) -> list[Item]:
     """In order of receipt."""
     items, first = [], dict[str, Item]()
-    for planilha in sorted(planilhas, key=lambda p: (PROFILES[p.tipo].follows, p.modified, p.name, p.path)):
+    for planilha in sorted(planilhas, key=_place):
         before = first.get(planilha.checksum) or known.get(planilha.checksum)
         if before is None:
             item = Item(planilha, Fate.NEW, planilha.tipo)

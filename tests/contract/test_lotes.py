@@ -1,4 +1,4 @@
-"""`Lotes` and `Uploads`, on PostgreSQL only: a fake would imitate SQL."""
+"""`Lotes` and `Uploads`. Order, counts and search are tested on PostgreSQL only: a fake would imitate SQL."""
 
 import datetime as dt
 import itertools
@@ -10,10 +10,11 @@ import pytest
 
 from adapters.postgres.lotes import PostgresLotes, requeue
 from adapters.postgres.uploads import PostgresUploads
-from domain.lote import Lote, Planilha, itemize
+from domain.lote import Known, Lote, Planilha, itemize
 from domain.processamento import RERUN, RETRY, Status
 from domain.tipo import TipoArquivo
 from tests.fakes.archive import content_of
+from tests.fakes.lotes import FakeLotes
 
 
 @pytest.fixture
@@ -27,25 +28,36 @@ def sql(database):
 
 
 @contextmanager
-def receiving(database, name, tipo=TipoArquivo.META):
+def receiving(lotes, name, tipo=TipoArquivo.META):
     """Its bytes are written when the block starts, and it is queued when the block ends."""
-    lotes = PostgresLotes(database)
     with content_of(name.encode()) as content, lotes.reception([content.checksum]) as reception:
         planilha = Planilha(name, dt.datetime.now(dt.UTC), tipo, content.checksum)
         lote = Lote(lotes.next_id(), itemize([planilha], reception.known()))
         reception.insert(lote, {content.checksum: content}, with_bytes=True)
-        yield
+        yield content.checksum
         reception.enqueue(lote, {}, "ana")
 
 
 def receive(database, *names, tipo=TipoArquivo.META):
     for name in names:
-        with receiving(database, name, tipo):
+        with receiving(PostgresLotes(database), name, tipo):
             pass
 
 
+@pytest.mark.parametrize("adapter", ["fake", "postgres"])
+def test_a_workbook_is_known_once_its_lote_commits_and_keeps_its_first_tipo(request, adapter):
+    lotes = FakeLotes() if adapter == "fake" else PostgresLotes(request.getfixturevalue("database"))
+    with receiving(lotes, "a") as checksum:
+        assert lotes.known([checksum]) == {}
+    with receiving(lotes, "a", TipoArquivo.TRR):
+        pass
+    with pytest.raises(ZeroDivisionError), receiving(lotes, "b") as failed:
+        raise ZeroDivisionError
+    assert lotes.known([checksum, failed]) == {checksum: Known(1, TipoArquivo.META, Status.PENDENTE)}
+
+
 def test_a_slow_lote_holds_up_no_other_and_comes_after_it(database, sql):
-    with ThreadPoolExecutor(1) as thread, receiving(database, "lenta"):
+    with ThreadPoolExecutor(1) as thread, receiving(PostgresLotes(database), "lenta"):
         thread.submit(receive, database, "rápida").result(timeout=30)
 
     for column in ("ordem", "ordem_lote"):
