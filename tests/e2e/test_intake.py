@@ -105,6 +105,14 @@ def test_a_workbook_twice_in_a_zip_is_stored_once(system):
     assert first["id"] == second["id"]
 
 
+@pytest.mark.parametrize("route", [ROUTE, "/api/xls/conferir"])
+def test_a_known_workbook_is_a_duplicate_under_any_name(system, route):
+    content = fresh()
+    [first] = system.upload({"meta.xlsx": content}).json()["itens"]
+    [again] = system.upload({"download (1).xlsx": content}, route).raise_for_status().json()["itens"]
+    assert (again["id"], again["tipoArquivo"], again["duplicado"]) == (first["id"], "META", True)
+
+
 def test_racing_requests_accept_each_workbook_once(system):
     contents = [padded(fresh(), 200_000) for _ in range(4)]
     lotes = [{f"meta {n}.xlsx": contents[(n + turn) % 4] for n in range(4)} for turn in range(8)]
@@ -226,7 +234,7 @@ def test_a_name_is_only_text_however_a_client_writes_it(system, disposition, nam
         ("GET", "/api/comercial/processamentos/987654/problemas?formato=xlsx", 404, "nao_encontrado"),
         ("GET", "/api/comercial/processamentos/987654/arquivo", 404, "nao_encontrado"),
         ("POST", "/api/comercial/processamentos/987654/reprocessar", 404, "nao_encontrado"),
-        ("GET", f"/api/comercial/processamentos/{10**30}", 400, "requisicao_invalida"),
+        ("GET", f"/api/comercial/processamentos/{10**30}", 404, "nao_encontrado"),
         ("GET", f"/api/comercial/processamentos?page={10**30}", 400, "requisicao_invalida"),
         ("GET", "/api/comercial/processamentos?page=-1", 400, "requisicao_invalida"),
         ("GET", "/api/comercial/processamentos?size=201", 400, "requisicao_invalida"),

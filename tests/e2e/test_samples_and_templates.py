@@ -100,4 +100,4 @@ def test_a_template_follows_the_mapping_and_is_still_detected(system):
 
 def test_there_is_no_template_of_an_unknown_tipo(module_system):
     response = module_system.anonymous.get("/api/xls/modelos/OUTRO")
-    assert (response.status_code, response.json()["codigo"]) == (400, "requisicao_invalida")
+    assert (response.status_code, response.json()["codigo"]) == (404, "nao_encontrado")

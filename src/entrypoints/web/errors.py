@@ -77,6 +77,8 @@ def describe(error: Exception) -> ProblemDetails:
         case Unavailable():
             log.warning("%s is unavailable: %r", error, error.__cause__)
             return _problem(503, Codigo.ARMAZENAMENTO_INDISPONIVEL, _ADVICE[503])
+        case ValidationException(extra=list(faults)) if any(fault.get("source") == "path" for fault in faults):
+            return _problem(404, Codigo.NAO_ENCONTRADO, _ADVICE[404])
         case ValidationException(extra=list(faults)) if faults:
             return _problem(400, Codigo.REQUISICAO_INVALIDA, f"{' '.join(map(_name, faults))} Confira em /docs.")
         case HTTPException() if error.status_code < 500:

@@ -62,6 +62,11 @@ def test_filters_hold_on_every_page(client):
     assert keys(found) == [line for line in LINES if line[:2] == ("2025-09-02", "7")]
 
 
+@pytest.mark.parametrize("url", ["movimento?de=&ate=&filial=&limite=&cursor=", "resumo?de=&ate=&por=", "cobertura?de="])
+def test_an_empty_parameter_is_absent(client, url):
+    assert client.get(f"/api/bi/{url}").raise_for_status().text == client.get(f"/api/bi/{url.partition('?')[0]}").text
+
+
 def test_a_cursor_does_not_widen_the_period(client):
     cursor = get(client, "/api/bi/movimento", limite=1)["proximoCursor"]
     found = get(client, "/api/bi/movimento", de="2025-10-01", cursor=cursor)["itens"]

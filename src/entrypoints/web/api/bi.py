@@ -28,7 +28,7 @@ from domain.layouts import DATA_TABLES
 from domain.text import clean
 from entrypoints.web import security
 from entrypoints.web.download import Download
-from entrypoints.web.parameters import Id
+from entrypoints.web.parameters import Id, blank_is_absent
 from entrypoints.web.replies import Exact, giving
 
 PAGE_SIZE = 1000
@@ -152,6 +152,7 @@ ROUTES: list[ControllerRouterHandler] = [
         "/",
         route_handlers=[table_rows, row_history, upload_changes, sales_summary, coverage_calendar],
         opt=security.allow(Escopo.LEITURA),
+        middleware=[blank_is_absent],
         before_request=_refuse_unknown_parameters,
         tags=["Dados"],
     )

@@ -3,7 +3,6 @@
 import asyncio
 import os
 from asyncio import to_thread
-from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from typing import Annotated, Any, Literal
 from uuid import UUID
@@ -24,7 +23,7 @@ from domain.errors import Unavailable
 from domain.processamento import Status
 from domain.tipo import TipoArquivo
 from entrypoints.web import security
-from entrypoints.web.parameters import Id, Page, Size
+from entrypoints.web.parameters import Id, Page, Size, blank_is_absent
 from entrypoints.web.replies import attachment, giving
 
 _TICK_S = 0.5
@@ -33,24 +32,17 @@ _RECHECK_S = 5
 """And how often it asks although it heard nothing: a connection pooler may not pass notifications on."""
 
 
-def _filter(choices: Iterable[str]) -> QueryParameter:
-    """Left empty, as in `?status=&tipo=`, it filters nothing."""
-    values = ["", *map(str, choices)]
-    return QueryParameter(pattern="^({})$(?!\\n)".format("|".join(values)), schema_extra={"enum": values})
-
-
 @get("/processamentos", opt=security.STATUS, summary="Lista os envios, do mais novo ao mais antigo")
 @inject
 async def processamentos(
     uploads: FromDishka[Uploads],
     page: Page = 0,
     size: Size = 20,
-    status: Annotated[str, _filter(Status)] = "",
-    tipo: Annotated[str, _filter(TipoArquivo)] = "",
+    status: FromQuery[Status | None] = None,
+    tipo: FromQuery[TipoArquivo | None] = None,
     busca: Annotated[str, QueryParameter(max_length=255, description="Parte do nome do arquivo.")] = "",
 ) -> ProcessamentoPage:
-    filters = Status(status) if status else None, TipoArquivo(tipo) if tipo else None
-    return await to_thread(uploads.page, page, size, *filters, busca)
+    return await to_thread(uploads.page, page, size, status, tipo, busca)
 
 
 @get("/processamentos/{id:int}", opt=security.STATUS, summary="O estado e as contagens de uma planilha")
@@ -141,6 +133,7 @@ ROUTES = [
     Router(
         "/api/comercial",
         route_handlers=[processamentos, processamento, logs, lote_status, problemas, arquivo],
+        middleware=[blank_is_absent],
         tags=["Acompanhamento"],
     )
 ]
