@@ -6,19 +6,22 @@ x-bucket: &bucket
   GARAGE_ACCESS_KEY: ${GARAGE_ACCESS_KEY:?run deploy/new-env.sh}
   GARAGE_SECRET_KEY: ${GARAGE_SECRET_KEY:?run deploy/new-env.sh}
 
+x-role: &role
+  DATASOURCES_DEFAULT_USERNAME: bi_comercial
+  DATASOURCES_DEFAULT_PASSWORD: ${DATASOURCES_DEFAULT_PASSWORD:?run deploy/new-env.sh}
+
 x-app: &app
   build:
     dockerfile: Containerfile
   env_file: .env # Any other setting goes there.
   environment:
-    <<: *bucket
+    <<: [*role, *bucket]
     BI_COMERCIAL_XLS_API_TOKEN: ${BI_COMERCIAL_XLS_API_TOKEN:?run deploy/new-env.sh}
     DATASOURCES_DEFAULT_URL: postgresql://postgres/bi_comercial
-    DATASOURCES_DEFAULT_USERNAME: bi_comercial
-    DATASOURCES_DEFAULT_PASSWORD: ${POSTGRES_PASSWORD:?run deploy/new-env.sh}
     REDIS_URL: redis://:${REDIS_PASSWORD:?run deploy/new-env.sh}@redis:6379
     GARAGE_ENDPOINT: http://garage:3900
-    GARAGE_RPC_SECRET: "" # The service has no business administering Garage.
+    GARAGE_RPC_SECRET: "" # The service has no business administering Garage,
+    POSTGRES_PASSWORD: "" # or PostgreSQL.
     FORWARDED_ALLOW_IPS: "*" # Only the gateway reaches the port, and it names the client for the access log.
     HOST: 0.0.0.0
     PORT: "8080"
@@ -57,11 +60,12 @@ services:
       - --random_page_cost=1.1
       - --jit=off
     environment:
-      POSTGRES_DB: bi_comercial
-      POSTGRES_USER: bi_comercial
+      <<: *role
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?run deploy/new-env.sh}
       POSTGRES_INITDB_ARGS: --encoding=UTF8 --locale-provider=builtin --builtin-locale=C.UTF-8
-    volumes: ["postgres:/var/lib/postgresql"]
+    volumes:
+      - ./deploy/postgres-setup.sql:/docker-entrypoint-initdb.d/setup.sql:ro
+      - postgres:/var/lib/postgresql
     shm_size: 1g
     healthcheck:
       # Over TCP, because the server that runs during first-time set-up listens only on a socket.

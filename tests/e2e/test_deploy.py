@@ -10,13 +10,29 @@ import psycopg
 import pytest
 from minio import Minio
 
+from entrypoints.container.samples import write_samples
 from entrypoints.local import ports, programs
 from entrypoints.local.daemon import Daemon
+from tests.support.access import WHY, key_client
 
 
 @pytest.fixture
 def deploy(pytestconfig):
     return pytestconfig.rootpath / "deploy"
+
+
+def test_the_service_works_as_the_ordinary_role_that_the_set_up_creates(deploy, services, start_system, tmp_path):
+    role = {"DATASOURCES_DEFAULT_USERNAME": "ordinary", "DATASOURCES_DEFAULT_PASSWORD": "it's a secret"}
+    psql = [programs.installed() / "psql", "--set=ON_ERROR_STOP=1", f"--file={deploy / 'postgres-setup.sql'}"]
+    subprocess.run([*psql, services.postgres.url()], env=role, check=True)
+
+    system = start_system(DATASOURCES_DEFAULT_URL=services.postgres.url("ordinary"), **role)
+    itens = system.load({path.name: path.read_bytes() for path in write_samples(tmp_path, rows=30).values()})
+    undone = key_client(system, "admin").post(f"/admin/processamentos/{itens[-1]['id']}/desfazer", json=WHY)
+
+    assert ({item["status"] for item in itens}, undone.status_code) == ({"SUCESSO"}, 200)
+    owners = "SELECT DISTINCT rolname, rolsuper FROM pg_tables JOIN pg_roles ON rolname = tableowner"
+    assert system.sql(f"{owners} WHERE schemaname = 'public'") == [("ordinary", False)]
 
 
 def test_the_powersync_role_reads_and_replicates_the_data_tables_and_nothing_else(deploy, database_url):
