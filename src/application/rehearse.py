@@ -58,14 +58,14 @@ class RehearseLote:
         """Raises what a real upload would."""
         with self._sort(name, upload) as found:
             known = self._lotes.known(found.contents)
-            itens, ran = [], dict[str, Status]()
+            itens, ran = [], dict[str, Outcome]()
             for item in itemize(found.planilhas, known):
                 checksum = item.planilha.checksum
-                if item.duplicado:
-                    outcome = Outcome(status=ran.get(checksum, item.status))
+                if checksum in ran:
+                    outcome = _as_duplicate(ran[checksum], ran[checksum].status)
                 else:
                     outcome = self._run(item.tipo, found.contents[checksum])
-                    ran[checksum] = outcome.status
+                    ran[checksum] = outcome = _as_duplicate(outcome, item.status) if item.duplicado else outcome
                 itens.append(_report(item, known.get(checksum), outcome))
         return Rehearsal(itens, found.descartados)
 
@@ -74,6 +74,17 @@ class RehearseLote:
             file.writelines(content.chunks())
             file.seek(0)
             return self._runner.rehearse(tipo, file)
+
+
+def _as_duplicate(read: Outcome, status: Status) -> Outcome:
+    """It would change nothing, but what it says can still be held against the ERP."""
+    return Outcome(
+        status=status,
+        periodo_inicial=read.periodo_inicial,
+        periodo_final=read.periodo_final,
+        colunas=read.colunas,
+        totais=read.totais,
+    )
 
 
 def _report(item: Item, known: Known | None, outcome: Outcome) -> RehearsedItem:

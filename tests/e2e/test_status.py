@@ -120,6 +120,7 @@ def test_a_dry_run_says_what_would_happen_and_keeps_nothing(system):
     assert kept() == before
     duplicate, good, bad = body["itens"]
     assert (duplicate["duplicado"], duplicate["id"], duplicate["linhasEfetivas"]) == (True, known["id"], 0)
+    assert (duplicate["periodoFinal"], [*duplicate["totais"]]) == (known["periodoFinal"], ["valor"])
     assert (good["status"], good["totais"]) == ("SUCESSO", {"valor": 1234.5})
     assert {each["cabecalho"]: each["coluna"] for each in good["colunas"]}["Meta"] == "valor"
     assert (bad["erroCodigo"], bad["problemas"][0]["celula"]) == ("celulas_invalidas", "C2")
