@@ -96,10 +96,6 @@ class Settings(Struct, frozen=True, kw_only=True):
                 raise BadSetting(f"{name.upper()} is required {when}")
 
     @property
-    def api_token(self) -> str:
-        return self.bi_comercial_xls_api_token
-
-    @property
     def dev(self) -> bool:
         return self.app_env == "dev"
 
