@@ -20,8 +20,11 @@ def margins(filial, notas, days=("01/09/2025",)):
     return workbook([MARGIN, *([filial, day, nota, 10, 1000, 5000.5, 4800, 200.5] for day in days for nota in notas)])
 
 
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+def press(page, name, within=None):
+    button = (within or page).get_by_role("button", name=name, exact=True)
+    button.wait_for()
+    page.wait_for_load_state()  # A button shows before the scripts have loaded.
+    button.click()
 
 
 def follow(page, name):
@@ -37,8 +40,8 @@ def row(page, text):
     return page.get_by_role("row").filter(has_text=text)
 
 
-def justify(page, action, confirm=None):
-    press(page, action)
+def justify(page, action, confirm=None, within=None):
+    press(page, action, within)
     dialog = page.get_by_role("dialog")
     dialog.get_by_label("Justificativa").fill("Conferido com o comercial.")
     dialog.get_by_role("button", name=confirm or action, exact=True).click()

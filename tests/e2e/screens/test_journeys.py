@@ -30,8 +30,8 @@ def test_from_the_demos_link_to_what_an_upload_changed(visit, tmp_path):
 
         for id in range(1, 10):
             page.goto(f"/processamentos/{id}")
-            see(page, "O que mudou")
-            assert re.findall(r"\w*(?:[a-z]_[a-z]|[a-z][A-Z][a-z])\w*", page.locator("#live").text_content()) == []
+            page.get_by_text("Registro do processamento").click()
+            assert re.findall(r"\w*(?:[a-z]_[a-z]|[a-z][A-Z][a-z])\w*", page.locator("main").inner_text()) == []
         page.close()
 
 

@@ -77,7 +77,7 @@ def test_a_key_is_shown_once_and_revoked(page, module_system):
     key = {"X-Api-Key": page.get_by_label("Copie agora").input_value()}
     assert module_system.anonymous.get("/api/sessao", headers=key).json()["escopos"] == ["envio"]
     page.keyboard.press("Escape")
-    justify(row(page, "ERP"), "Revogar")
+    justify(page, "Revogar", within=row(page, "ERP"))
     see(page, "Revogada")
     inspect(page)
     assert module_system.anonymous.get("/api/sessao", headers=key).status_code == 401
@@ -88,8 +88,8 @@ def test_a_key_is_shown_once_and_revoked(page, module_system):
 def test_a_mapping_outlives_a_lost_connection_and_is_deleted_restored_and_imported(page, tmp_path):
     page.add_init_script("Storage.prototype.setItem = () => { throw new Error() }")
     page.goto("/admin/colunas/META")
-    see(page, "não deixa guardar o rascunho")
     page.get_by_label("Meta: cabeçalhos").fill("Objetivo")
+    see(page, "não deixa guardar o rascunho")
     page.get_by_label("Justificativa").fill("Novo nome.")
     page.evaluate("() => { const real = fetch; fetch = () => { fetch = real; return Promise.reject() } }")
     press(page, "Salvar")
