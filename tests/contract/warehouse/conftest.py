@@ -9,5 +9,5 @@ from tests.support.loader import Loader
 @pytest.fixture
 def loader(database, monkeypatch):
     """Its workbooks are lists of sheets in memory, so small that early comparisons must come sooner."""
-    monkeypatch.setattr("adapters.postgres.warehouse.source.COMPARE_EVERY", 1)
+    monkeypatch.setattr("adapters.postgres.warehouse.early.COMPARE_EVERY", 1)
     return Loader(database, SimpleNamespace(open=nullcontext))

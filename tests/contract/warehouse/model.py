@@ -1,6 +1,6 @@
 """The rules of sales and margin, on dictionaries. It shares no code with the service."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import ROUND_HALF_UP, Decimal
@@ -65,6 +65,7 @@ class Model:
         if upload.is_sales and upload.whole:
             self.report_of |= dict.fromkeys(scope, upload)
         self.applied.append(upload)
+        self.days = {key[:2] for key in scope}
         return "SUCESSO"
 
     def movimento(self):
@@ -76,6 +77,20 @@ class Model:
             if key[:3] not in sold and (report is None or (key[1] == report.last_day and lote > report.lote)):
                 rows.append((*key, quantity, value, cost, False))
         return sorted(rows)
+
+    def warnings(self):
+        """On the days that the last load was applied to."""
+        litres = [defaultdict(Counter), defaultdict(Counter)]
+        for source, invoices in zip((self.sales, self.margin), litres, strict=True):
+            for key, values in source.items():
+                if key[:2] in self.days:
+                    invoices[key[:3]][key[3]] += values[0]
+        sold, costed = litres
+        counts = {
+            "notas_so_na_margem": len(costed.keys() - {row[:3] for row in self.movimento()}),
+            "quantidades_divergentes": sum(dict(sold[key]) != dict(costed[key]) for key in sold.keys() & costed.keys()),
+        }
+        return {codigo: f"{count}." for codigo, count in counts.items() if count}
 
     def _cost(self, key):
         costs = [values[2] for other, values in self.margin.items() if other[:4] == key[:4]]

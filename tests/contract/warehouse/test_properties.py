@@ -74,6 +74,10 @@ def test_the_table_agrees_with_the_model(loader, drawn):
         written = outcome.tabelas.get("bi_movimento")
         assert (written.inseridas + written.atualizadas if written else 0) == len(after.items() - before.items())
         assert outcome.linhas_removidas == len(before.keys() - after.keys())
+        if written:
+            warned = {found.codigo: found.mensagem.split()[-1] for found in outcome.problemas}
+            warned.pop("aba_ausente", None)
+            assert warned == model.warnings()
 
 
 @settings(on_one_database, max_examples=30)

@@ -38,7 +38,7 @@ class Change:
     def difference(self, layout: Layout | None = None, *, inserted: int = 0) -> Difference:
         """`inserted` rows are in the table already."""
         execute = self._connection.execute
-        totals = Counter(dict(execute(f"SELECT action, count(*) FROM {self._name} GROUP BY 1").fetchall()))
+        totals = Counter[str](dict(execute(f"SELECT action, count(*) FROM {self._name} GROUP BY 1").fetchall()))
         removed: dict[Part, int] = {}
         if layout and totals["remove"]:
             query = f"SELECT {part_of(layout, 'c')}, count(*) FROM {self._name} c WHERE action = 'remove' GROUP BY 1, 2"

@@ -6,8 +6,8 @@ from adapters.postgres import jobs
 from adapters.postgres.warehouse import scopes
 from adapters.postgres.warehouse.change import Change, Signature, compare
 from adapters.postgres.warehouse.copier import Copier
-from adapters.postgres.warehouse.movimento import CONFIRMED, Blend
-from adapters.postgres.warehouse.relations import array, listing, part_of, region, value_columns
+from adapters.postgres.warehouse.movimento import Blend
+from adapters.postgres.warehouse.relations import array, listing, part_of
 from adapters.postgres.warehouse.source import Source
 from adapters.postgres.warehouse.stage import Stage
 from application.ports.warehouse import Comparison, Difference
@@ -16,7 +16,6 @@ from domain.changes.blend import Extras
 from domain.changes.plan import Plan
 from domain.changes.rank import Hold, Run
 from domain.job import Claim, Outcome
-from domain.layouts.invoices import MARGIN, MOVIMENTO
 from domain.layouts.model import Layout, Register, Table
 from domain.processamento import Status
 
@@ -30,13 +29,16 @@ class PostgresRehearsal:
         self.run = run
         self._copier = copier
         self._sources: dict[str, Source] = {}
+        self._blended: Blend | None = None
         self._changes: dict[Table, Change] = {}
 
     def add(self, batch: Batch) -> None:
         layout = batch.layout
         if layout.source not in self._sources:
             self._sources[layout.source] = Source(self._copier, layout, self.run, writes=self.writes)
-        self._sources[layout.source].add(batch)
+        source = self._sources[layout.source]
+        if behind := source.add(batch):
+            (self._blend(source) if behind & source.untouched.shared else source).compare_early(behind)
 
     def holds(self, sources: Collection[str], dates: Collection[str]) -> list[Hold]:
         return scopes.holds_on(self._copier.idle(), sources, dates)
@@ -52,14 +54,9 @@ class PostgresRehearsal:
             differences.append(self._note(source.change(plan), plan.layout, source.inserted))
         if extras is None:
             return Comparison(differences, outranked)
-        connection = self._copier.idle()
-        values = value_columns(connection, MOVIMENTO)
-        blend = Blend(connection, values, extras=extras, **_sources_after(source, plan))
-        stored = region(plan.layout, MOVIMENTO, plan.parts)
-        query = compare(self.run, MOVIMENTO, values, wanted=blend.rows(), stored=stored, removes="true")
-        change = Change(connection, MOVIMENTO, values, query)
+        change, left_out, mismatched = self._blend(source).change(plan, extras)
         differences.append(self._note(change, plan.layout, 0 if plan.layout.feeds else source.inserted))
-        return Comparison(differences, outranked, *blend.disagreements())
+        return Comparison(differences, outranked, left_out, mismatched)
 
     def compare_names(self, register: Register, columns: Mapping[str, Sequence[str]], *, update: bool) -> Difference:
         table = register.table
@@ -81,6 +78,10 @@ class PostgresRehearsal:
 
     def removals(self, table: Table, limit: int) -> Sequence[Mapping[str, object]]:
         return self._changes[table].removals(limit)
+
+    def _blend(self, source: Source) -> Blend:
+        self._blended = self._blended or Blend(self._copier, source, self.run)
+        return self._blended
 
     def _note(self, change: Change, layout: Layout | None = None, inserted: int = 0) -> Difference:
         self._changes[change.table] = change
@@ -109,11 +110,3 @@ class PostgresLoad(PostgresRehearsal):
         if outcome.status is not Status.ERRO:
             scopes.record_outranked(connection, self.run.processamento_id, outranked_by)
         jobs.finish(connection, self._claim, outcome)
-
-
-def _sources_after(source: Source, plan: Plan) -> dict[str, str]:
-    """Sales and margin as they will be, one of them being this load's."""
-    if plan.layout.feeds:
-        sales = f"(SELECT * FROM {region(MARGIN, MOVIMENTO, plan.parts)} t WHERE {CONFIRMED})"
-        return {"sales": sales, "margin": source.after(plan)}
-    return {"sales": source.after(plan, belongs=CONFIRMED), "margin": region(MARGIN, MARGIN.table, plan.parts)}

@@ -1,14 +1,19 @@
 """Derives `bi_movimento` from its two sources."""
 
-from collections.abc import Sequence
+from collections.abc import Set
 
-from psycopg import Connection
-
-from adapters.postgres.warehouse.relations import in_items, in_parts, listing, same
+from adapters.postgres.warehouse.change import Change, compare
+from adapters.postgres.warehouse.copier import Copier
+from adapters.postgres.warehouse.early import Early
+from adapters.postgres.warehouse.relations import in_items, in_parts, listing, region, same, value_columns
+from adapters.postgres.warehouse.source import Source
+from domain.batch import Part
 from domain.changes.blend import SHARED, Extras
+from domain.changes.plan import Plan
+from domain.changes.rank import Run
 from domain.layouts.invoices import MARGIN, MOVIMENTO
 
-CONFIRMED = "confirmado"
+_CONFIRMED = "confirmado"
 """The rows of `bi_movimento` that have it are the sales source."""
 
 _INVOICE = ("data", "filial", "nota")
@@ -46,17 +51,47 @@ _SHARE_REPEATED = f"""
 
 
 class Blend:
-    """`sales` and `margin` are relations: each source as it will be after the load. `values` are the table's."""
+    """What a load of `source`, which is either of the two, does to the table."""
 
-    def __init__(
-        self, connection: Connection, values: Sequence[str], *, sales: str, margin: str, extras: Extras
-    ) -> None:
-        self._connection = connection
-        self._margin = margin
-        self._of_sales = [column for column in values if column not in (*SHARED, CONFIRMED)]
+    def __init__(self, copier: Copier, source: Source, run: Run) -> None:
+        self._copier = copier
+        self._source = source
+        self._run = run
+        self._values = value_columns(copier.idle(), MOVIMENTO)
+        self._of_sales = [column for column in self._values if column not in (*SHARED, _CONFIRMED)]
+        self._changes = Early(copier, MARGIN, "early_blend")
+        self._odd = Early(copier, MARGIN, "early_odd_invoices")
+
+    def compare_early(self, parts: Set[Part]) -> None:
+        """For a sales report, on the bet that these days show no invoice that only the margin lists."""
+        margin = region(MARGIN, MARGIN.table, parts)
+        self._changes.add(parts, self._derive(parts, self._source.listed(parts), margin, Extras(set(), set())))
+        self._odd.add(parts, "TABLE odd_invoices")
+
+    def change(self, plan: Plan, extras: Extras) -> tuple[Change, int, int]:
+        """Also, how many invoices of the margin are left out, and how many have other quantities than the sales'."""
+        standing = set() if extras.exceptions else self._source.standing(plan, self._changes) - extras.parts
+        rest = plan.parts - standing
+        if plan.layout.feeds:
+            sales = f"(SELECT * FROM {region(MARGIN, MOVIMENTO, rest)} t WHERE {_CONFIRMED})"
+            margin = self._source.after(plan, rest)
+        else:
+            sales, margin = self._source.after(plan, rest, belongs=_CONFIRMED), region(MARGIN, MARGIN.table, rest)
+        query = self._changes.complete(self._derive(rest, sales, margin, extras), standing)
+        connection = self._copier.idle()
+        [(left_out, mismatched)] = connection.execute(
+            "SELECT count(*) FILTER (WHERE margin_only AND NOT shown), count(*) FILTER (WHERE NOT margin_only) "
+            f"FROM ({self._odd.complete('TABLE odd_invoices', standing)})"
+        )
+        return Change(connection, MOVIMENTO, self._values, query), left_out, mismatched
+
+    def _derive(self, parts: Set[Part], sales: str, margin: str, extras: Extras) -> str:
+        """Fills `lines` and `odd_invoices` from the sources as they will be, and returns the query for the change."""
         shown = f"({in_parts(MARGIN, 'i', extras.parts)}) <> ({in_items(MARGIN, 'i', extras.exceptions)})"
-        connection.execute(
+        self._copier.run(
             f"""
+            DROP TABLE IF EXISTS pg_temp.lines, pg_temp.odd_invoices;
+
             CREATE TEMP TABLE lines ON COMMIT DROP AS
             SELECT {listing(MOVIMENTO.key)}, {listing(self._of_sales, "s")}, {listing(SHARED, "m")},
                 m.quantidade AS costed, s.quantidade IS DISTINCT FROM m.quantidade AS differs
@@ -71,22 +106,13 @@ class Blend:
             ) i
             """
         )
-
-    def disagreements(self) -> tuple[int, int]:
-        """How many invoices of the margin are left out, and how many have other quantities than the sales'."""
-        [(left_out, mismatched)] = self._connection.execute(
-            "SELECT count(*) FILTER (WHERE margin_only AND NOT shown), count(*) FILTER (WHERE NOT margin_only) "
-            "FROM odd_invoices"
-        )
-        return left_out, mismatched
-
-    def rows(self) -> str:
-        """The table as it is to become."""
         columns = (*MOVIMENTO.key, *self._of_sales, *SHARED)
         of_margin = {*MOVIMENTO.key, *(field.column for field in MARGIN.fields)}
-        return f"""(
-            SELECT {listing(columns)}, true AS {CONFIRMED} FROM lines WHERE quantidade IS NOT NULL
+        wanted = f"""(
+            SELECT {listing(columns)}, true AS {_CONFIRMED} FROM lines WHERE quantidade IS NOT NULL
             UNION ALL
             SELECT {", ".join(f"m.{column}" if column in of_margin else "NULL" for column in columns)}, false
-            FROM {self._margin} m JOIN odd_invoices i ON {same(_INVOICE, "m", "i")} WHERE i.margin_only AND i.shown
+            FROM {margin} m JOIN odd_invoices i ON {same(_INVOICE, "m", "i")} WHERE i.margin_only AND i.shown
         )"""
+        stored = region(MARGIN, MOVIMENTO, parts)
+        return compare(self._run, MOVIMENTO, self._values, wanted=wanted, stored=stored, removes="true")

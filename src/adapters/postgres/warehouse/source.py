@@ -6,6 +6,7 @@ from psycopg.sql import quote
 
 from adapters.postgres.warehouse.change import Change, compare
 from adapters.postgres.warehouse.copier import Copier
+from adapters.postgres.warehouse.early import Early, Progress
 from adapters.postgres.warehouse.relations import in_items, in_parts, listing, only_in, region
 from adapters.postgres.warehouse.scopes import later_than
 from adapters.postgres.warehouse.stage import Stage
@@ -15,16 +16,9 @@ from domain.changes.plan import Plan
 from domain.changes.rank import Run
 from domain.layouts.model import Layout
 
-COMPARE_EVERY = 10_000
-"""Rows staged between two early comparisons. Each scans the stage, so in a large one they come further apart."""
-
 
 class Source:
-    """Rows go straight into the table where it is untouched, and to a stage elsewhere.
-
-    Sheets are mostly in order, so the days that a sheet has left behind are compared while it is still being read.
-    That result stands unless a day comes up again, or the plan turns out to keep part of it from the load.
-    """
+    """Rows go straight into the table where it is untouched, and to a stage elsewhere."""
 
     def __init__(self, copier: Copier, layout: Layout, run: Run, *, writes: bool) -> None:
         self.layout = layout
@@ -36,24 +30,36 @@ class Source:
         self._writes = writes
         listed = {field.column.partition(".")[0] for field in layout.fields}
         self._values = [column for column in self._stage.values if column in listed]
-        self._early: list[str] = []
-        self._staged, self._next = 0, COMPARE_EVERY
-        self._waiting: set[Part] = set()
-        self._compared: set[Part] = set()
-        self._reopened: set[Part] = set()
+        self._direct: set[Part] = set()
+        self._progress = Progress()
+        self._early = Early(copier, layout, f"early_{layout.table.name}")
 
-    def add(self, batch: Batch) -> None:
+    def add(self, batch: Batch) -> Set[Part]:
+        """Returns the parts that may now be compared early."""
         if not len(batch):
-            return
-        table, run = self.layout.table, self._run
+            return set()
+        table, scope, run = self.layout.table, self.layout.scope, self._run
         columns = {name: batch.columns[name] for name in (*table.key, *self._values) if name in batch.columns}
-        if self._writes and self.layout.scope.date and self.untouched.covers(batch.parts):
+        if scope.date and self.untouched.covers(batch.parts) and self._writes:
             self._copier.send(table.name, columns, {"processamento_id": run.processamento_id, "execucao_id": run.id})
             self.inserted += len(batch)
-        else:
-            self._stage.add(columns, keeps=frozenset(self._values - columns.keys()))
-            if self.layout.scope.continuous:
-                self._compare_early(batch)
+            self._direct |= batch.parts
+            return set()
+        self._stage.add(columns, keeps=frozenset(self._values - columns.keys()))
+        behind = self._progress.left_behind(batch) if scope.continuous else set()
+        if behind:
+            self._stage.fill(self._stored(behind))
+        return behind
+
+    def compare_early(self, parts: Set[Part]) -> None:
+        self._early.add(parts, self._compare(self.listed(parts), parts, removes="true"))
+
+    def standing(self, plan: Plan, early: Early) -> set[Part]:
+        """The parts for which an early result holds."""
+        return (early.parts & self._progress.finished & plan.parts) - self._direct if plan.is_whole else set()
+
+    def listed(self, parts: Set[Part]) -> str:
+        return only_in(self.layout, self._stage.name, parts)
 
     def settle(self, plan: Plan) -> int:
         """Leaves in the stage the rows that count, whole. Returns how many others there were."""
@@ -65,46 +71,26 @@ class Source:
                 key = listing(layout.table.key)
                 skipped = f"({skipped}) AND ({key}) IN (SELECT {key} FROM {layout.table.name})"
             outranked = self._copier.idle().execute(f"DELETE FROM {self._stage.name} s WHERE {skipped}").rowcount
-        self._stage.fill(self._stored(plan.parts - self._compared))
+        self._stage.fill(self._stored(plan.parts - self._progress.finished))
         return outranked
 
     def change(self, plan: Plan) -> Change:
         layout = self.layout
-        if not layout.scope.guard:
-            query = self._compare(self._stage.name, plan.parts, updates=self._not_newer(plan))
-        elif self._compared and plan.is_whole:
-            rest = plan.parts - self._compared
-            early = only_in(layout, f"({' UNION ALL '.join(self._early)})", plan.parts & self._compared)
-            query = f"{self._compare(only_in(layout, self._stage.name, rest), rest, removes='true')} UNION ALL {early}"
+        if layout.scope.guard:
+            standing = self.standing(plan, self._early)
+            rest = plan.parts - standing
+            listed = self.listed(rest) if standing else self._stage.name
+            query = self._early.complete(self._compare(listed, rest, removes=self._replaced(plan)), standing)
         else:
-            query = self._compare(self._stage.name, plan.parts, removes=self._replaced(plan))
+            query = self._compare(self._stage.name, plan.parts, updates=self._not_newer(plan))
         return Change(self._copier.idle(), layout.table, self._values, query)
 
-    def after(self, plan: Plan, *, belongs: str = "true") -> str:
-        """The source's rows in the plan's parts, as they will be. Of the stored rows, it has those that `belongs`."""
+    def after(self, plan: Plan, parts: Set[Part], *, belongs: str = "true") -> str:
+        """The source's rows in some of the plan's parts, as they will be. Stored ones are those that `belongs`."""
         columns = listing((*self.layout.table.key, *self._values))
-        listed = f"SELECT {columns} FROM {self._stage.name}"
-        if plan.is_whole and not self.inserted:
-            return f"({listed})"
-        stored = region(self.layout, self.layout.table, plan.parts)
+        stored = region(self.layout, self.layout.table, parts & self._direct if plan.is_whole else parts)
         kept = f"{belongs} AND (t.execucao_id = {self._run.id} OR NOT ({self._replaced(plan)}))"
-        return f"({listed} UNION ALL SELECT {columns} FROM {stored} t WHERE {kept})"
-
-    def _compare_early(self, batch: Batch) -> None:
-        self._reopened |= self._compared & batch.parts
-        self._compared -= batch.parts
-        self._waiting |= batch.parts - self._reopened
-        self._staged += len(batch)
-        in_order = len(self._reopened) <= len(self._compared)
-        if in_order and self._staged >= self._next and (behind := self._waiting - batch.parts):
-            name = f"early_{self._stage.name}_{len(self._early)}"
-            self._stage.fill(self._stored(behind))
-            query = self._compare(only_in(self.layout, self._stage.name, behind), behind, removes="true")
-            self._copier.run(f"CREATE TEMP TABLE {name} ON COMMIT DROP AS {query}")
-            self._early.append(f"TABLE {name}")
-            self._compared |= behind
-            self._waiting -= behind
-            self._next = self._staged + max(COMPARE_EVERY, self._staged // 16)
+        return f"(SELECT {columns} FROM {self.listed(parts)} UNION ALL SELECT {columns} FROM {stored} t WHERE {kept})"
 
     def _compare(self, listed: str, parts: Set[Part], **allowed: str) -> str:
         return compare(self._run, self.layout.table, self._values, wanted=listed, stored=self._stored(parts), **allowed)

@@ -17,6 +17,8 @@ _FEW_GROUPS = 30
 class Untouched:
     def __init__(self, copier: Copier, layout: Layout) -> None:
         self.parts: set[Part] = set()
+        self.shared: set[Part] = set()
+        """The parts of which another source of the same table has spoken."""
         self._taken: set[Part] = set()
         self._copier = copier
         self._layout = layout
@@ -26,18 +28,26 @@ class Untouched:
         if new := set(parts) - self.parts - self._taken:
             if self._layout.scope.continuous:
                 new |= _days_ahead(new) - self.parts - self._taken
-            self._taken.update(self._copier.idle().execute(self._query(new)).fetchall())
+            taken = self._copier.idle().execute(self._query(new)).fetchall()
+            self._taken.update((group, date) for group, date, _ in taken)
+            self.shared.update((group, date) for group, date, shared in taken if shared)
             self.parts |= new - self._taken
         return parts <= self.parts
 
     def _query(self, parts: Set[Part]) -> str:
         layout = self._layout
         # A table that feeds another is a record of its own source, whatever the other source has said.
-        sources = array([layout.source] if layout.feeds else kin(layout))
+        others = [] if layout.feeds else [source for source in kin(layout) if source != layout.source]
         group = "" if layout.scope.shared else "AND e.grupo = part.grupo"
+
+        def spoke(sources: list[str]) -> str:
+            scopes = f"xls_escopo e WHERE fonte = ANY({array(sources)}) AND e.dia = part.dia {group}"
+            return f"EXISTS (SELECT FROM {scopes} OFFSET 0)"
+
         return f"""
-            SELECT grupo, dia::text FROM {parts_table(parts)}
-            WHERE EXISTS (SELECT FROM xls_escopo e WHERE fonte = ANY({sources}) AND e.dia = part.dia {group} OFFSET 0)
+            SELECT grupo, dia::text, shared
+            FROM {parts_table(parts)}, LATERAL (SELECT {spoke(others)} OFFSET 0) s (shared)
+            WHERE shared OR {spoke([layout.source])}
                 OR EXISTS (SELECT FROM {layout.table.name} WHERE {in_part(layout)} OFFSET 0)
         """
 
