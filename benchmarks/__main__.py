@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import history, intake, loading, read_api
+from benchmarks import history, intake, loading, read_api, screens
 from benchmarks.bench import HEADER, Bench, Figure, at_most, megabytes, seconds
 from entrypoints.local.services import running
 from tests.support.services import SharedServices
@@ -25,6 +25,8 @@ def with_history(bench: Bench) -> Iterator[Figure]:
         export = read_api.export(system.client, system.database_url, system.api.process.pid, rows // 5)
         growth = f"memory grows by {megabytes(export['growth_mb'])}"
         yield Figure(f"CSV export of {export['rows']:,} rows", seconds(export["seconds"]), result=growth)
+        for page, time in screens.pages(system).items():
+            yield Figure(f"screen: {page}", seconds(time))
         yield from loading.into_full_table(bench, system, rows)
 
 
