@@ -21,7 +21,10 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    """`visit(url)` gives a page in a browser of its own, signed out."""
+    """`visit(url)` gives a page in a browser of its own, signed out.
+
+    Ask for it after the system, so that it ends first: a page that outlives its server logs an error.
+    """
     contexts, faults = [], []
 
     def note(message):
@@ -46,7 +49,7 @@ def visit(browser):
 
 
 @pytest.fixture
-def page(visit, module_system):
+def page(module_system, visit):
     """An administrator's, signed in by keyboard."""
     page = visit(module_system.url)
     page.goto("/entrar")

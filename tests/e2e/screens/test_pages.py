@@ -9,7 +9,7 @@ HOSTILE = """"'><img src=x onerror=alert(1)>{{7*7}}""" + "W" * 80
 EMAIL = "vendas@example.com"
 
 
-def test_with_nothing_stored_each_page_says_what_to_do(visit, start_system):
+def test_with_nothing_stored_each_page_says_what_to_do(start_system, visit):
     system = start_system(workers=0)
     page = visit(system.url)
     page.goto("/painel")
@@ -110,7 +110,7 @@ def test_a_mapping_outlives_a_lost_connection_and_is_deleted_restored_and_import
     expect(row(page, "Personalizados")).to_contain_text("Metas")
 
 
-def test_signing_in_by_e_mail_goes_through_firebase(visit, start_system):
+def test_signing_in_by_e_mail_goes_through_firebase(start_system, visit):
     with Firebase() as firebase:
         page = visit(start_system(workers=0, AUTH_LEITORES=EMAIL, **firebase.variables).url)
 
