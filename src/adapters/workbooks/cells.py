@@ -4,7 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
-from typing import TypeAlias, cast
+from typing import Annotated, Any, TypeAlias, cast
+
+from msgspec import DecodeError, Meta, json
 
 from adapters.workbooks import calamine
 from adapters.workbooks.calamine import NumberFormat
@@ -20,6 +22,10 @@ _NUMBER, _TEXT, _SHARED = b"", b"str", b"s"
 _TYPES = {b"n": _NUMBER, b"inlineStr": _TEXT}
 _ATTRIBUTE = re.compile(rb"""\s([st])\s*=\s*["']\s*([^"'\s]*)""")
 _INDEX = re.compile(rb"(?:<f/>|)(?:<v[^<>]*>\s*([0-9]{0,10})\s*(?:</v>|)|)</c>\0")
+_LISTINGS: dict[_Kind, json.Decoder[list[Any]]] = {
+    (_NUMBER, None): json.Decoder(list[float]),
+    (_SHARED, None): json.Decoder(list[Annotated[int, Meta(ge=0, lt=10**10)]]),
+}
 _AFTER_9999 = 2_958_466
 
 
@@ -36,9 +42,12 @@ class Decoder:
         # A column is mostly of one kind, which two passes over its bytes can tell with no loop over its cells.
         if opening and not opening.endswith(b"/>") and None not in parts:
             joined = b"\0".join(cast("list[bytes]", [b"", *parts]))
+            listing = _LISTINGS.get(kind := self._kind(opening))
+            if listing and len(numbers := _listed(listing, opening, joined)) == len(parts):
+                return strings(numbers) if kind[0] == _SHARED else numbers
             bodies = joined.split(b"\0" + opening)[1:]
             if len(bodies) == len(parts) == joined.count(0):
-                return self._cells(strings, self._kind(opening), bodies)
+                return self._cells(strings, kind, bodies)
         split = [(token or b"").partition(b">") for token in parts]
         kinds = [self._kind(opening) if body else None for opening, _, body in split]
         return _by_kind(
@@ -75,6 +84,15 @@ class Decoder:
         else:
             calculated = not (self._uncalculated and cell_type == _NUMBER)
         return cell if calculated else Broken(None)
+
+
+def _listed(listing: json.Decoder[list[Any]], opening: bytes, joined: bytes) -> list[Any]:
+    """Cells that have nothing but a number, read as one JSON list. Any other cell spoils the list, or its length."""
+    start, end = b"\0%s<v>" % opening, b"</v></c>"
+    try:
+        return listing.decode(b"[%s]" % joined.replace(end + start, b",").removeprefix(start).removesuffix(end))
+    except DecodeError:
+        return []
 
 
 def _is_text(xml: bytes) -> bool:

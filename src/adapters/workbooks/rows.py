@@ -7,6 +7,7 @@ Excel and most exporters write. Any other slice goes through a real parser, whic
 
 import operator
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate
@@ -86,6 +87,8 @@ class _Shape:
         self._mixed: set[int] = set()
         """The columns that have had a cell which is not plain."""
         self._quick: re.Pattern[bytes] | None = None
+        self._recent: deque[list[bytes | None]] = deque(maxlen=2)
+        """Outlives the grids, so that tokens are freed in the order they were made and memory is reused in sequence."""
 
     def split(self, data: bytes, last: int) -> Grid | None:
         """`last` is the number of the row before these."""
@@ -129,6 +132,7 @@ class _Shape:
         flat = row.split(data, _MAX_CELLS // stride)
         if b"".join(flat[::stride]).strip():
             return None
+        self._recent.append(flat)
         if all(stated := flat[1::stride]):
             numbers = list(map(int, stated))
         else:

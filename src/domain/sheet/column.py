@@ -1,4 +1,4 @@
-"""One column of a sheet, in which each distinct cell is decoded and checked once."""
+"""One column of a sheet, in which a cell that repeats is decoded and checked once."""
 
 import re
 from collections import defaultdict
@@ -9,7 +9,7 @@ from typing import TypeAlias, cast
 
 from domain.cells import Converter, faults
 from domain.cells.faults import Fault, Result
-from domain.layouts.model import Field, Need
+from domain.layouts.model import Field, Kind, Need
 from domain.problems import Gravidade
 from domain.text import clean
 from domain.workbook import Block, Cell, Token
@@ -18,6 +18,8 @@ Decode: TypeAlias = Callable[[Sequence[Token]], Sequence[Cell]]
 
 _ABSENT: Token = object()
 _ENTRY_BYTES = 200
+_FEW_NUMBERS = 4096
+"""Among more than these, looking a numeric cell up takes as long as converting it."""
 
 
 class Column:
@@ -34,6 +36,8 @@ class Column:
         self._signs = signs
         self.tokens: Sequence[Token] = ()
         self.values: Sequence[str] = ()
+        self.varied = False
+        """It hardly repeats itself, so converting every cell is quicker than remembering any."""
         self.forget()
 
     def forget(self) -> None:
@@ -50,32 +54,40 @@ class Column:
         self.take(block.columns.get(self.index) or [_ABSENT] * len(block.numbers), block.decode)
 
     def take(self, tokens: Sequence[Token], decode: Decode) -> None:
+        self.tokens = tokens
+        if self.varied and not self._memo:
+            self.values = self._convert(tokens, decode)
+            return
         look_up = itemgetter(*tokens)
         try:
             values = look_up(self._memo)
         except KeyError:
             self.learn(tokens, decode)
             values = look_up(self._memo)
-        self.tokens, self.values = tokens, values if len(tokens) > 1 else (values,)
+        self.values = values if len(tokens) > 1 else (values,)
 
     def learn(self, tokens: Iterable[Token], decode: Decode) -> None:
-        if not (unseen := list(set(tokens).difference(self._memo))):
-            return
-        cells = decode(unseen)
+        if unseen := list(set(tokens).difference(self._memo)):
+            self._memo.update(zip(unseen, self._convert(unseen, decode), strict=True))
+
+    def _convert(self, tokens: Sequence[Token], decode: Decode) -> list[str]:
+        """Their values. Those that are empty, at fault or a sign are noted."""
+        cells = decode(tokens)
         results = self._converter.many(cells)
-        self._memo.update(zip(unseen, cast("list[str]", results), strict=True))
         if not all(results):
-            for token, result, cell in compress(zip(unseen, results, cells, strict=True), map(not_, results)):
-                self.define(token, result, cell)
+            for at in list(compress(count(), map(not_, results))):
+                results[at] = self.define(tokens[at], results[at], cells[at])
         texts = "\n".join(cast("Iterable[str]", filter(str.__instancecheck__, cells)))
-        self.weight += _ENTRY_BYTES * len(unseen) + 2 * len(texts)
+        self.weight += _ENTRY_BYTES * len(tokens) + 2 * len(texts)
+        self.varied |= len(self._memo) > _FEW_NUMBERS and not texts and self.field.kind in (Kind.NUMBER, Kind.INVOICE)
         if self._signs and self._signs.search(texts):
-            for token, cell in zip(unseen, cells, strict=True):
+            for token, cell in zip(tokens, cells, strict=True):
                 if isinstance(cell, str) and (found := self._signs.match(clean(cell))):
                     self.signed[found.lastgroup].add(token)
+        return cast("list[str]", results)
 
-    def define(self, token: Token, result: Result, cell: Cell = "") -> None:
-        """Remembers a token that is empty or at fault."""
+    def define(self, token: Token, result: Result, cell: Cell = "") -> str:
+        """Remembers a token that is empty or at fault, and returns the value that stands for it."""
         if result == "":
             self.empty.add(token)
             result = faults.EMPTY if self.field.need is Need.CELL else result
@@ -83,6 +95,7 @@ class Column:
         if isinstance(result, Fault):
             self._memo[token] = result.kept
             self.faulty[Gravidade.AVISO if result.kept or self._lenient else Gravidade.ERRO][token] = result, cell
+        return self._memo[token]
 
     def rows(self, wanted: Collection[Token]) -> set[int]:
         """The rows of the block that have one of these tokens."""

@@ -62,7 +62,6 @@ class Sieve:
         self._keys = [column for column in self.columns if column.field.column in header.layout.table.key]
         self._others = [column for column in self.columns if column not in self._keys]
         self._above: dict[Column, str] = {}
-        self._forgetful: list[Column] = []
 
     def __iter__(self) -> Iterator[Sifted]:
         merged = MergedCells(self._sheet.merges, self._header.row.number)
@@ -81,11 +80,12 @@ class Sieve:
                 self._above = {column: column.values[-1] for column in self._keys}
 
     def _trim(self) -> None:
-        """A column that outgrows the budget hardly repeats itself, and is quicker with a memo of one block only."""
-        for column in self._forgetful:
+        """A column that is varied, or that outgrows the budget, is remembered for one block only."""
+        for column in filter(attrgetter("varied"), self.columns):
             column.forget()
         while sum(column.weight for column in self.columns) > _MEMO_BYTES:
-            self._forgetful.append(heaviest := max(self.columns, key=attrgetter("weight")))
+            heaviest = max(self.columns, key=attrgetter("weight"))
+            heaviest.varied = True
             heaviest.forget()
 
     def _sift(self, blank: Set[int]) -> Sifted:

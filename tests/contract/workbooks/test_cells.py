@@ -212,6 +212,20 @@ def test_cells_that_calamine_alone_gets_wrong(cell, expected):
     assert repr(one(cell, strings=["<t>um</t>"])) == repr(expected)
 
 
+NUMERALS = st.one_of(
+    st.floats(allow_nan=False, allow_infinity=False).map(repr),
+    st.integers(-(10**25), 10**25).map(str),
+    st.from_regex(r"-?[0-9]{1,18}\.[0-9]{1,25}(E[-+]?[0-9]{1,2})?", fullmatch=True),
+    st.sampled_from(["1,5", "1,2,3", "", "007", "+1", ".5", "5.", "[1]", "true", "null", '"1"']),
+)
+
+
+@given(st.lists(NUMERALS, min_size=1, max_size=6))
+def test_a_column_of_numbers_reads_as_in_calamine(numerals):
+    data = xlsx(grid([[f"><v>{numeral}</v></c>"] for numeral in ["1", *numerals]]))
+    assert streamed(data) == whole(data)
+
+
 def test_the_zero_that_stands_for_a_formula_yet_to_be_calculated_is_no_amount():
     pending = '<calcPr fullCalcOnLoad="1"/>'
     assert one("><f>A1*2</f><v>0</v></c>", settings=pending) == Broken(None)
