@@ -70,10 +70,12 @@ class LoadWorkbook:
 
 def _compare_source(load: Rehearsal, tally: Tally, content: Content) -> None:
     layout = content.layout
-    dates = {date for _, date in content.parts()}
-    if not dates:
+    parts = content.parts()
+    if not parts:
         return
-    others = load.holds(kin(layout), dates)
+    dates = {date for _, date in parts}
+    # A branch's rows are its own, while a goal or a register's row may be spoken for from another group.
+    others = load.holds(kin(layout), dates, {group for group, _ in parts} if layout.scope.continuous else ())
     planned = plan(content, load.run, others)
     comparison = load.compare(planned, blend.extras(planned.parts, [*others, *planned.holds]))
     tally.add_plan(planned, comparison.outranked, blend.warnings(comparison.left_out, comparison.mismatched))
@@ -82,9 +84,10 @@ def _compare_source(load: Rehearsal, tally: Tally, content: Content) -> None:
         suspect = tally.guarded and guard.may_trip(planned, counts.removidas)
         if suspect and (excesses := guard.excesses(planned, removed, load.stored(layout, table, dates))):
             tally.stop(table, excesses, guard.describe(layout, load.removals(table, guard.SHOWN)))
-    if planned.parts:
+    if planned.parts and layout.registers:
+        update = not load.is_late()
         for register, columns in content.names():
-            tally.add_counts(register.table, load.compare_names(register, columns, update=not load.is_late()).counts)
+            tally.add_counts(register.table, load.compare_names(register, columns, update=update).counts)
 
 
 @contextmanager

@@ -42,8 +42,8 @@ class Rehearsal(Protocol):
 
     def add(self, batch: Batch) -> None: ...
 
-    def holds(self, sources: Collection[str], dates: Collection[str]) -> list[Hold]:
-        """The scopes of the runs that are not undone."""
+    def holds(self, sources: Collection[str], dates: Collection[str], groups: Collection[str]) -> list[Hold]:
+        """The scopes of the runs that are not undone. With no `groups`, in all of them."""
 
     def is_late(self) -> bool:
         """Whether a later upload of its tipo has been applied."""

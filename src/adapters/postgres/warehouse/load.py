@@ -40,8 +40,8 @@ class PostgresRehearsal:
         if behind := source.add(batch):
             (self._blend(source) if behind & source.untouched.shared else source).compare_early(behind)
 
-    def holds(self, sources: Collection[str], dates: Collection[str]) -> list[Hold]:
-        return scopes.holds_on(self._copier.idle(), sources, dates)
+    def holds(self, sources: Collection[str], dates: Collection[str], groups: Collection[str]) -> list[Hold]:
+        return scopes.holds_on(self._copier.idle(), sources, dates, groups)
 
     def is_late(self) -> bool:
         return bool(scopes.runs(self._copier.idle(), scopes.later_than(self.run)))

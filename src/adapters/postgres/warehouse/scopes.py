@@ -42,9 +42,12 @@ def holds(connection: Connection, condition: str) -> list[Hold]:
     ]
 
 
-def holds_on(connection: Connection, sources: Collection[str], dates: Collection[str]) -> list[Hold]:
+def holds_on(
+    connection: Connection, sources: Collection[str], dates: Collection[str], groups: Collection[str] = ()
+) -> list[Hold]:
+    where = f"grupo = ANY({array(groups)})" if groups else "true"
     when = "dia IS NULL" if "" in dates else f"dia = ANY({array(dates, 'date')})"
-    return holds(connection, f"fonte = ANY({array(sources)}) AND {when}")
+    return holds(connection, f"fonte = ANY({array(sources)}) AND {when} AND {where}")
 
 
 def record(connection: Connection, run: Run, autor: str, scope: Sequence[Hold]) -> None:
