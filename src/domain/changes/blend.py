@@ -17,8 +17,10 @@ SHARED = ("custo_total", "frete", "margem")
 class Extras(Struct, frozen=True):
     """An invoice that only the margin lists is a row in `parts`, and is left out elsewhere, but for `exceptions`."""
 
-    parts: Set[Part]
-    exceptions: Set[str]
+    parts: Set[Part] = frozenset()
+    exceptions: Set[str] = frozenset()
+    unsold: Set[Part] = frozenset()
+    """Of these no sales report has spoken, so their rows are just the margin's."""
 
 
 def extras(parts: Set[Part], holds: Iterable[Hold]) -> Extras | None:
@@ -42,7 +44,8 @@ def extras(parts: Set[Part], holds: Iterable[Hold]) -> Extras | None:
                 exceptions -= margin.items
                 if _shows(margin, report) != usual:
                     exceptions |= margin.items
-    return Extras(shown, exceptions) if with_margin else None
+    unsold = {part for part in with_margin if not history[SALES.source, part]}
+    return Extras(shown, exceptions, unsold) if with_margin else None
 
 
 def warnings(left_out: int, mismatched: int) -> Iterator[Problem]:

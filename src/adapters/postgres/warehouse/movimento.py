@@ -59,13 +59,14 @@ class Blend:
         self._run = run
         self._values = value_columns(copier.idle(), MOVIMENTO)
         self._of_sales = [column for column in self._values if column not in (*SHARED, _CONFIRMED)]
+        self._columns = (*MOVIMENTO.key, *self._of_sales, *SHARED)
         self._changes = Early(copier, MARGIN, "early_blend")
         self._odd = Early(copier, MARGIN, "early_odd_invoices")
 
     def compare_early(self, parts: Set[Part]) -> None:
         """For a sales report, on the bet that these days show no invoice that only the margin lists."""
         margin = region(MARGIN, MARGIN.table, parts)
-        self._changes.add(parts, self._derive(parts, self._source.listed(parts), margin, Extras(set(), set())))
+        self._changes.add(parts, self._compare(parts, self._derive(self._source.listed(parts), margin, Extras())))
         self._odd.add(parts, "TABLE odd_invoices")
 
     def change(self, plan: Plan, extras: Extras) -> tuple[Change, int, int]:
@@ -74,10 +75,12 @@ class Blend:
         rest = plan.parts - standing
         if plan.layout.feeds:
             sales = f"(SELECT * FROM {region(MARGIN, MOVIMENTO, rest)} t WHERE {_CONFIRMED})"
-            margin = self._source.after(plan, rest)
+            wanted = self._derive(sales, self._source.after(plan, rest - extras.unsold), extras)
+            wanted += f" UNION ALL {self._unconfirmed(self._source.after(plan, rest & extras.unsold))}"
         else:
-            sales, margin = self._source.after(plan, rest, belongs=_CONFIRMED), region(MARGIN, MARGIN.table, rest)
-        query = self._changes.complete(self._derive(rest, sales, margin, extras), standing)
+            sales = self._source.after(plan, rest, belongs=_CONFIRMED)
+            wanted = self._derive(sales, region(MARGIN, MARGIN.table, rest), extras)
+        query = self._changes.complete(self._compare(rest, wanted), standing)
         connection = self._copier.idle()
         [(left_out, mismatched)] = connection.execute(
             "SELECT count(*) FILTER (WHERE margin_only AND NOT shown), count(*) FILTER (WHERE NOT margin_only) "
@@ -85,8 +88,8 @@ class Blend:
         )
         return Change(connection, MOVIMENTO, self._values, query), left_out, mismatched
 
-    def _derive(self, parts: Set[Part], sales: str, margin: str, extras: Extras) -> str:
-        """Fills `lines` and `odd_invoices` from the sources as they will be, and returns the query for the change."""
+    def _derive(self, sales: str, margin: str, extras: Extras) -> str:
+        """Fills `lines` and `odd_invoices` from the sources as they will be, and returns the query for the rows."""
         shown = f"({in_parts(MARGIN, 'i', extras.parts)}) <> ({in_items(MARGIN, 'i', extras.exceptions)})"
         self._copier.run(
             f"""
@@ -106,13 +109,18 @@ class Blend:
             ) i
             """
         )
-        columns = (*MOVIMENTO.key, *self._of_sales, *SHARED)
-        of_margin = {*MOVIMENTO.key, *(field.column for field in MARGIN.fields)}
-        wanted = f"""(
-            SELECT {listing(columns)}, true AS {_CONFIRMED} FROM lines WHERE quantidade IS NOT NULL
+        return f"""
+            SELECT {listing(self._columns)}, true AS {_CONFIRMED} FROM lines WHERE quantidade IS NOT NULL
             UNION ALL
-            SELECT {", ".join(f"m.{column}" if column in of_margin else "NULL" for column in columns)}, false
-            FROM {margin} m JOIN odd_invoices i ON {same(_INVOICE, "m", "i")} WHERE i.margin_only AND i.shown
-        )"""
+            {self._unconfirmed(margin)} JOIN odd_invoices i ON {same(_INVOICE, "m", "i")}
+            WHERE i.margin_only AND i.shown
+        """
+
+    def _unconfirmed(self, margin: str) -> str:
+        of_margin = {*MOVIMENTO.key, *(field.column for field in MARGIN.fields)}
+        columns = (f"m.{column}" if column in of_margin else "NULL" for column in self._columns)
+        return f"SELECT {', '.join(columns)}, false FROM {margin} m"
+
+    def _compare(self, parts: Set[Part], wanted: str) -> str:
         stored = region(MARGIN, MOVIMENTO, parts)
-        return compare(self._run, MOVIMENTO, self._values, wanted=wanted, stored=stored, removes="true")
+        return compare(self._run, MOVIMENTO, self._values, wanted=f"({wanted})", stored=stored, removes="true")

@@ -20,19 +20,32 @@ class Untouched:
         self.shared: set[Part] = set()
         """The parts of which another source of the same table has spoken."""
         self._taken: set[Part] = set()
+        self._vacant: set[str] = set()
+        """The dates that are untouched in every group."""
         self._copier = copier
         self._layout = layout
 
     def covers(self, parts: Set[Part]) -> bool:
         """It must be asked about a part before any row is written there."""
+        self.parts.update(part for part in parts if part[1] in self._vacant)
         if new := set(parts) - self.parts - self._taken:
             if self._layout.scope.continuous:
                 new |= _days_ahead(new) - self.parts - self._taken
-            taken = self._copier.idle().execute(self._query(new)).fetchall()
+            connection = self._copier.idle()
+            self._vacant.update(date for (date,) in connection.execute(self._vacancy({date for _, date in new})))
+            taken = connection.execute(self._query({part for part in new if part[1] not in self._vacant})).fetchall()
             self._taken.update((group, date) for group, date, _ in taken)
             self.shared.update((group, date) for group, date, shared in taken if shared)
             self.parts |= new - self._taken
         return parts <= self.parts
+
+    def _vacancy(self, dates: Set[str]) -> str:
+        layout = self._layout
+        return f"""
+            SELECT day::text FROM unnest({array(dates, "date")}) day
+            WHERE NOT EXISTS (SELECT FROM xls_escopo WHERE fonte = ANY({array(kin(layout))}) AND dia = day OFFSET 0)
+                AND NOT EXISTS (SELECT FROM {layout.table.name} WHERE {layout.scope.date} = day OFFSET 0)
+        """
 
     def _query(self, parts: Set[Part]) -> str:
         layout = self._layout
