@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
@@ -32,6 +33,8 @@ def headline(bench: Bench) -> Iterator[Figure]:
         yield faster(f"{rows:,} rows, {name}: `tempoMs`, polars", times[stage], times[f"polars {stage}"], 2)
         yield faster(f"{name}: sent to `SUCESSO`, polars", times[f"{stage} seen"], times[f"polars {stage}"], 1.5)
         yield faster(f"{name}: sent to `SUCESSO`, pandas", times[f"{stage} seen"], times[f"pandas {stage}"], 15)
+        spent = " + ".join(seconds(times[f"{stage} {who}"]) for who in ("child", "postgres"))
+        yield Figure(f"{name}: CPU of the loading process + PostgreSQL", spent)
     yield at_most("peak memory of the loading process, polars", times["peak"], times["polars peak"], 0.5, megabytes)
 
 
@@ -127,6 +130,8 @@ def _duel(
     def one_round() -> dict[str, float]:
         times = {}
         with bench.system() as system:
+            worker = psutil.Process(system.workers[0].process.pid)
+            families = {"child": worker, "postgres": psutil.Process(bench.services.postgres.process.pid)}
             fill = ""
             if prepare:
                 prepare(system)
@@ -136,11 +141,13 @@ def _duel(
             for stage, path in zip(("first", "reload"), files, strict=True):
                 content = {path.name: path.read_bytes()}
                 system.sql("CHECKPOINT")
-                start = time.perf_counter()
+                before, start = list(map(_cpu, families.values())), time.perf_counter()
                 times[stage] = _send(system, content)["tempoMs"] / 1000
                 times[f"{stage} seen"] = time.perf_counter() - start
+                for (who, parent), spent in zip(families.items(), before, strict=True):
+                    times[f"{stage} {who}"] = _cpu(parent) - spent
                 system.sql("VACUUM ANALYZE bi_movimento")
-            times["peak"] = max(map(_peak_mb, psutil.Process(system.workers[0].process.pid).children()))
+            times["peak"] = max(map(_peak_mb, worker.children()))
             for peer in peers:
                 times |= _peer(system, peer, files, fill)
         return times
@@ -183,6 +190,15 @@ def _time(action: Callable[[], object]) -> float:
     start = time.perf_counter()
     action()
     return time.perf_counter() - start
+
+
+def _cpu(parent: psutil.Process) -> float:
+    """The seconds that its children, living or ended, have used."""
+    spent = sum(parent.cpu_times()[2:4])
+    for child in parent.children():
+        with suppress(psutil.NoSuchProcess):
+            spent += sum(child.cpu_times()[:2])
+    return spent
 
 
 def _peak_mb(process: psutil.Process) -> float:
