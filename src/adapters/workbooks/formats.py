@@ -13,6 +13,7 @@ from domain.errors import Codigo, Refusal
 _SAMPLE = 64 * 1024
 _COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")
 _BINARY = re.compile(r"^%PDF|^\{\\rtf|[\x00-\x08]")
+_PUNCTUATION = re.compile(r"[,;](?: |$)")
 _DOCUMENT_MARKS = {"[content_types].xml", "_rels/.rels", "xl/workbook.xml", "mimetype"}
 
 
@@ -73,15 +74,16 @@ def _of_text(text: str) -> Refusal:
         return _other()
     if text.startswith(("<", "MIME-Version")):
         markup = text.lower()
-        if "<html" in markup or "<table" in markup:
-            return _wrong("uma página HTML" if "<workbook" not in markup else "uma planilha XML 2003")
-        return _other()
+        page = _wrong("uma página HTML" if "<workbook" not in markup else "uma planilha XML 2003")
+        if "<table" in markup:
+            return page
+        return NotASpreadsheet(page.codigo, page.detail) if "<html" in markup else _other()
     return _wrong("um texto separado por vírgula ou ponto e vírgula (.csv)") if _is_csv(text) else _other()
 
 
 def _is_csv(text: str) -> bool:
-    """Most lines have the same number of fields, which prose does not."""
-    lines = [line for line in text.splitlines() if line.strip()][:30]
+    """Most lines have the same number of fields, once the commas that are punctuation are left out."""
+    lines = [_PUNCTUATION.sub("", line) for line in text.splitlines() if line.strip()][:30]
     for delimiter in ";,\t":
         widths = [len(row) for row in csv.reader(lines, delimiter=delimiter)]
         if any(width > 1 and widths.count(width) > max(1, len(widths) / 2) for width in widths):

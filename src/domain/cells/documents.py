@@ -18,12 +18,15 @@ _TERM = {weight: bytes((byte - ord("0")) * weight % 11 for byte in range(256)) f
 _DIGIT = bytes(ord("0") + (0 if total % 11 < 2 else 11 - total % 11) for total in range(256))
 _DOCUMENT = re.compile(r"[0-9A-Z]{12}[0-9]{2}|[0-9]{1,13}")
 _CEP = re.compile(r"[0-9]{7,8}")
+_AS_FLOAT = re.compile(r"\.0$(?<=[0-9]{4}\.0)", re.M)
+"""What a trip through a float leaves, and which is no digit of the document."""
 _FULL_CNPJ = re.compile(r"(?:([0-9]{12,14}+)(?:\.0)?|.*)\n")
 _FULL_CEP = re.compile(r"(?:([0-9]{8})(?:\.0)?|.*)\n")
 
 
 def _bare(cell: Cell) -> str:
     if isinstance(cell, str):
+        cell = _AS_FLOAT.sub("", cell)
         return cell.replace(".", "").replace("-", "").replace("/", "").replace(" ", "").upper()
     return str(int(cell)) if isinstance(cell, int | float) and not isinstance(cell, bool) and cell % 1 == 0 else ""
 

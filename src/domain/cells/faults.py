@@ -29,6 +29,15 @@ HIDDEN = Fault(
     "numero_oculto",
     "Há um número escondido sob a célula mesclada, que seria somado. Desfaça a mesclagem e confira cada linha.",
 )
+CONCEALED = Fault(
+    "valor_oculto",
+    "Sob a célula mesclada há um valor escondido, diferente do que aparece. Desfaça a mesclagem e confira cada linha.",
+)
+SUM_OR_DEFAULT = Fault(
+    "celula_vazia",
+    "A célula está vazia e as outras que identificam a linha são mescladas: a linha pode ser uma soma. "
+    "Preencha a célula ou exclua a linha.",
+)
 ERROR = Fault("celula_com_erro", "A célula contém um erro do Excel. Corrija a fórmula ou digite o valor.")
 UNCALCULATED = Fault(
     "formula_sem_valor", "A fórmula nunca foi calculada. Abra a planilha no Excel, recalcule (F9) e salve de novo."

@@ -33,7 +33,9 @@ class Tally:
         """An administrator's answer, either one, lifts the guard."""
         self._reading = Reading(profile, today)
         self._minimum = minimum
-        self._totals: defaultdict[str, Decimal] | None = defaultdict(Decimal) if totals else None
+        self._summing = totals
+        self._totals: dict[str, Decimal] = {}
+        """Only of a workbook that was read whole."""
         self._counts: dict[str, Counts] = {}
         self._outranked = 0
         self._would_go: Sequence[Problem] = ()
@@ -46,11 +48,13 @@ class Tally:
     def read(self, sheets: Sequence[Sheet]) -> Iterator[Batch]:
         """The rows that are recent enough. Raises `Rejected`."""
         contents = {content.layout.source: content for content in self.contents}
+        sums = defaultdict[str, Decimal](Decimal)
         for batch in self._reading.batches(sheets):
-            if self._totals is not None:
+            if self._summing:
                 for column, amount in amounts(batch).items():
-                    self._totals[column] += amount
+                    sums[column] += amount
             yield contents[batch.layout.source].admit(batch)
+        self._totals = dict(sums)
 
     def add_plan(self, plan: Plan, outranked: int, warnings: Iterable[Problem]) -> None:
         self.plans.append(plan)
@@ -120,7 +124,7 @@ class Tally:
             total_problemas=sum(reading.problems.count.values()) + len(self._would_go),
             colunas=reading.columns,
             cabecalhos=reading.headers,
-            totais=dict(self._totals or {}),
+            totais=self._totals,
         )
 
     def _skipped(self, too_old: int) -> Iterator[str]:

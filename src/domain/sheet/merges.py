@@ -1,9 +1,8 @@
 """Merged cells, which a file stores as one cell with empty ones under it."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence, Set
-from itertools import product
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from operator import attrgetter
 
 from domain.cells import faults
@@ -43,22 +42,15 @@ class MergedCells:
         if self._ahead is None:
             if column.rows(column.empty) <= blank:
                 return None
-            self._ahead = defaultdict(deque)
-            for span in sorted(self._merges(), key=attrgetter("first_row")):
-                if self._header_row < span.first_row < span.last_row:
-                    self._ahead[span.first_column].append(span)
+            self._ahead = _by_column(self._merges(), self._header_row)
         return self._ahead[column.index]
 
     def _fill(self, block: Block, column: Column, spans: deque[Merge]) -> None:
-        numbers, tokens, empty = block.numbers, list(column.tokens), column.empty
-        while spans and (span := spans[0]).first_row <= numbers[-1]:
-            start, end = bisect_right(numbers, span.first_row), bisect_right(numbers, span.last_row)
+        tokens, empty = list(column.tokens), column.empty
+        for span, start, end in _crossing(spans, block.numbers):
             if start < end:
                 for value in self._value(block, column, span, start):
                     tokens[start:end] = [value if token in empty else token for token in tokens[start:end]]
-            if span.last_row > numbers[-1]:
-                break
-            spans.popleft()
         column.take(tokens, block.decode)
 
     def _value(self, block: Block, column: Column, span: Merge, start: int) -> Iterator[Token]:
@@ -74,20 +66,39 @@ class MergedCells:
             yield token
 
 
-class CoveredNumbers:
+class CoveredCells:
     """Excel empties the cells under a merged one. Apache POI and LibreOffice may leave their values there, unseen."""
 
     def __init__(self, merges: Sequence[Merge], header: Header) -> None:
-        numeric = {column for field, (column, *_) in header.places.items() if field.kind is Kind.NUMBER}
-        self.spans: dict[int, list[Merge]] = {}
-        for span in sorted(merges, key=attrgetter("last_row")):
-            if span.first_column in numeric and header.row.number < span.first_row < span.last_row:
-                self.spans.setdefault(span.first_column, []).append(span)
+        read = {column for column, *_ in header.places.values()}
+        self.spans = _by_column((span for span in merges if span.first_column in read), header.row.number)
+        self._shown: dict[int, tuple[Merge, str]] = {}
 
-    def filled(self, numbers: Sequence[int], columns: Sequence[Column]) -> Iterator[tuple[int, Column]]:
-        """The cells of a block that would add to a sum."""
-        merged = [(column, self.spans[column.index]) for column in columns if column.index in self.spans]
-        for (row, number), (column, spans) in product(enumerate(numbers), merged):
-            at = bisect_left(spans, number, key=attrgetter("last_row"))
-            if at < len(spans) and spans[at].first_row < number and column.values[row] not in ("", "0"):
-                yield row, column
+    def hidden(self, numbers: Sequence[int], columns: Sequence[Column]) -> Iterator[tuple[int, Column]]:
+        """The cells of a block that would add to a sum, or that differ from what their range shows."""
+        for column in columns:
+            empty = column.field.default
+            for span, start, end in _crossing(self.spans.get(column.index, deque()), numbers):
+                if start and numbers[start - 1] == span.first_row:
+                    self._shown[column.index] = span, column.values[start - 1]
+                of, shown = self._shown.get(column.index, (None, empty))
+                harmless = (empty, "0" if column.field.amount else shown if of is span else empty)
+                yield from ((row, column) for row in range(start, end) if column.values[row] not in harmless)
+
+
+def _by_column(merges: Iterable[Merge], header_row: int) -> defaultdict[int, deque[Merge]]:
+    """The ranges that span rows of data, from the top."""
+    spans: defaultdict[int, deque[Merge]] = defaultdict(deque)
+    for span in sorted(merges, key=attrgetter("first_row")):
+        if header_row < span.first_row < span.last_row:
+            spans[span.first_column].append(span)
+    return spans
+
+
+def _crossing(spans: deque[Merge], numbers: Sequence[int]) -> Iterator[tuple[Merge, int, int]]:
+    """Each range that a block reaches, and the slice of the block under its first row. Those that end are used up."""
+    while spans and (span := spans[0]).first_row <= numbers[-1]:
+        yield span, bisect_right(numbers, span.first_row), bisect_right(numbers, span.last_row)
+        if span.last_row > numbers[-1]:
+            break
+        spans.popleft()

@@ -4,6 +4,7 @@ import datetime as dt
 import heapq
 from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import compress, repeat
+from operator import itemgetter
 from typing import Self
 
 from msgspec import Struct, structs
@@ -15,7 +16,7 @@ from domain.header import Header
 from domain.problems import Gravidade
 from domain.sheet.column import Column
 from domain.sheet.findings import Finding, Findings
-from domain.sheet.merges import CoveredNumbers
+from domain.sheet.merges import CoveredCells
 from domain.sheet.sieve import Sieve, Sifted
 from domain.workbook import Sheet
 
@@ -65,20 +66,20 @@ class SheetRows:
             self._take_back(sieve.numbers.marks)
         else:
             self.decimal_mark = sieve.numbers.assumed
-        covered = CoveredNumbers(self._sheet.merges(), self._header)
+        covered = CoveredCells(self._sheet.merges(), self._header)
         if covered.spans and not self._layout.public:
             self._report_hidden(covered)
 
-    def _report_hidden(self, covered: CoveredNumbers) -> None:
-        """The ranges come after the rows, too late to leave out a number that one of them hides."""
+    def _report_hidden(self, covered: CoveredCells) -> None:
+        """The ranges come after the rows, too late to leave out a value that one of them hides."""
         sieve = Sieve(self._sheet, self._header, self._today)
         for sifted in sieve:
-            numbers, left_out = sifted.block.numbers, sifted.skipped | sifted.cancelled
-            found = [
-                Finding(faults.HIDDEN, numbers[row], column.index, column.field, column.values[row])
-                for row, column in covered.filled(numbers, sieve.columns)
-                if row not in left_out
-            ]
+            numbers, found = sifted.block.numbers, []
+            for row, column in sorted(covered.hidden(numbers, sieve.columns), key=itemgetter(0)):
+                field = column.field
+                if row not in sifted.skipped and not (field.amount and row in sifted.cancelled):
+                    fault = faults.HIDDEN if field.amount else faults.CONCEALED
+                    found.append(Finding(fault, numbers[row], column.index, field, column.values[row]))
             self._findings.add(Gravidade.ERRO, self._sheet, self._layout, found, len(found))
 
     def _take_back(self, marks: set[str]) -> None:
@@ -127,7 +128,7 @@ class SheetRows:
 
         def found() -> Iterator[Finding]:
             cells = (zip(sorted(rows), repeat(column)) for column, rows in by_column.items())
-            for row, column in heapq.merge(*cells, key=lambda cell: cell[0]):
+            for row, column in heapq.merge(*cells, key=itemgetter(0)):
                 fault, cell = column.faulty[gravidade][column.tokens[row]]
                 if gravidade is Gravidade.AVISO and not fault.kept:
                     fault = Fault(fault.codigo, f"A célula foi lida como vazia. {fault.mensagem}")

@@ -9,11 +9,11 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from domain.cells import converters
+from domain.cells import converters, faults
 from domain.cells.numbers import Numbers
 from domain.cells.words import shown
 from domain.header import Header, cell_key
-from domain.layouts.model import Field, Need
+from domain.layouts.model import Field, Kind, Need
 from domain.sheet.column import Column
 from domain.sheet.merges import MergedCells
 from domain.sheet.survey import survey
@@ -21,10 +21,13 @@ from domain.text import clean
 from domain.workbook import Block, Cell, Sheet, Token
 
 _MEMO_BYTES = 12 * 2**20
+_UNSURE: Token = object()
 
 _START = r"^[^\w\n]*+"
-_TOTAL_WORD = r"(?P<total>(?:sub[- ]?)?tota(?:l|is)(?![-./]?\w))"
+_TOTAL_WORD = r"(?P<total>(?:sub[- ]?)?tota(?:l|is)(?![^\W_]))"
 _TOTAL = re.compile(_START + _TOTAL_WORD, re.I)
+_IN_NO_CODE = r"(?![-./_]\w)"
+"""TOTAL-10 may be a product's code, while TOTAL/MÊS is no seller."""
 _SUBTOTAL = r"(?P<subtotal>.* total[^\w\n]*+$)"
 _PROSE = re.compile(r"[^\W\d]{2}\S*+ ")
 _CANCELLED = re.compile(_START + "(?P<cancelled>cancelad)", re.I | re.M)
@@ -76,7 +79,7 @@ class Sieve:
                 for column in self._others:
                     column.read(block)
                 merged.fill(block, self.columns, blank)
-                yield self._sift(blank)
+                yield self._sift(blank, keyless - blank)
                 self._above = {column: column.values[-1] for column in self._keys}
 
     def _trim(self) -> None:
@@ -88,22 +91,34 @@ class Sieve:
             heaviest.varied = True
             heaviest.forget()
 
-    def _sift(self, blank: Set[int]) -> Sifted:
+    def _sift(self, blank: Set[int], keyless: Set[int]) -> Sifted:
+        """The `keyless` rows have no key cell of their own, though merged cells may have given them some."""
         gaps = Counter(chain.from_iterable(column.rows(column.empty) - blank for column in self._keys))
         repeats = self._repeats(self._signed("title") - blank)
         sparse = {row for row, empty in gaps.items() if empty >= min(2, len(self._keys))}
-        totals = self._signed("total") | self._having(sparse, _says_total) | set(self._subtotals(gaps))
+        maybe_sums = keyless & gaps.keys()
+        totals = self._signed("total") | self._having(sparse | maybe_sums, _says_total) | set(self._subtotals(gaps))
         totals = totals - repeats - blank
-        stray = ({row for row in sparse if gaps[row] == len(self._keys)} | self._notes(blank)) - totals - repeats
+        stray = ({row for row in sparse if gaps[row] == len(self._keys)} | self._notes(blank, gaps)) - totals - repeats
         skipped = repeats | totals | stray | blank
+        self._refuse_defaults(maybe_sums - skipped)
         return Sifted(self._block, stray, totals, skipped, self._signed("cancelled") - skipped)
+
+    def _refuse_defaults(self, rows: Set[int]) -> None:
+        """A default would make a goal or a quota of what may be the sum of those above."""
+        for column in self._keys:
+            if column.field.default and (empty := rows & column.rows(column.empty)):
+                column.define(_UNSURE, faults.SUM_OR_DEFAULT)
+                tokens = [_UNSURE if row in empty else token for row, token in enumerate(column.tokens)]
+                column.take(tokens, self._block.decode)
 
     def _signs(self, field: Field, index: int) -> re.Pattern[str] | None:
         if field.column not in self._header.layout.table.key:
             return _CANCELLED if field is self._header.layout.situation else None
         words = re.findall(r"\w+", str(self._header.row.cells[index]))
         title = r"\W*".join(words)
-        return re.compile(rf"{_START}(?:(?P<title>{title}[^\w\n]*$)|{_TOTAL_WORD}|{_SUBTOTAL})", re.I | re.M)
+        total = _TOTAL_WORD + _IN_NO_CODE * (field.kind is Kind.CODE)
+        return re.compile(rf"{_START}(?:(?P<title>{title}[^\w\n]*$)|{total}|{_SUBTOTAL})", re.I | re.M)
 
     def _signed(self, sign: str) -> set[int]:
         return set().union(*(column.rows(column.signed[sign]) for column in self.columns))
@@ -121,10 +136,12 @@ class Sieve:
                 if follows or gaps[row] >= min(2, len(self._keys) - 1):
                     yield row
 
-    def _notes(self, blank: Set[int]) -> set[int]:
+    def _notes(self, blank: Set[int], gaps: Counter[int]) -> set[int]:
         """Rows with nothing but a few words, such as a footer, which is usually in the first column: a key's."""
         required = [column for column in self._others if column.field.need is Need.CELL]
         rows = set.intersection(*(column.rows(column.empty) for column in required)) - blank if required else set()
+        # Keys that merged cells gave count as the row's own.
+        rows = {row for row in rows if gaps[row] >= len(self._keys) - 1}
         filled = {token: cell for token, cell in self._decoded(rows).items() if _is_filled(cell)}
         contents = {
             row: [filled[each[row]] for each in self._block.columns.values() if each[row] in filled] for row in rows

@@ -5,10 +5,13 @@ from decimal import Decimal
 import pytest
 
 from adapters.postgres.jobs import PostgresJobs
+from adapters.workbooks import CalamineWorkbooks
 from domain.errors import ClaimLost
 from domain.tipo import TipoArquivo as Tipo
 from tests.contract.warehouse.books import LINE, SALES, book, counts, day, invoices, margin, sales, snapshot
 from tests.fakes.workbooks import FakeSheet
+from tests.support.loader import Loader
+from tests.support.planilhas import workbook
 
 ANA, BIA = "11222333000181", "52998224725"
 
@@ -215,3 +218,12 @@ def test_a_dry_run_gives_the_totals_to_hold_against_the_erp(loader):
     outcome = loader.rehearse(sales((1, day(1), 1, 1, 10, 0.1), (1, day(1), 2, 1, 5, 0.2)), tipo=Tipo.RELATORIO18)
 
     assert outcome.totais == {"quantidade": 15, "valor_total": Decimal("0.3")}
+
+
+def test_a_workbook_with_a_bad_cell_has_no_totals(loader):
+    loader = Loader(loader.database, CalamineWorkbooks(slice_size=200))
+    rows = [["Período", "Vendedor", "Meta"], *(["09/2025", f"V{n}", 1] for n in range(20)), ["09/2025", "Ana", "x"]]
+
+    outcome = loader.rehearse(workbook(rows), tipo=Tipo.META)
+
+    assert (outcome.erro_codigo, outcome.totais) == ("celulas_invalidas", {})

@@ -177,6 +177,8 @@ def test_a_truncated_bare_workbook_is_a_broken_workbook():
         b"%PDF-1.7\n1,2\n3,4\n",
         b"\x89PNG\r\n\x1a\n\0\0",
         "Olá, seguem as planilhas.\nObrigado\nAté logo\n".encode(),
+        "Bom dia,\nSeguem as planilhas de setembro, conforme combinado.\nAtt,\nJoão".encode(),
+        b"<html><p>Seguem as planilhas.</p></html>",
         b'<?xml version="1.0"?><nfeProc/>',
         compound_file("Catalog"),
         compound_file("WordDocument", "Workbook"),

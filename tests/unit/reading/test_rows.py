@@ -160,6 +160,39 @@ def test_a_number_left_under_a_merge_is_not_added_unseen(size):
 
 
 @any_block_size
+def test_a_value_left_under_a_merge_must_be_the_one_that_shows(size):
+    header, merged = [*SALES, "Prazo"], ["A2:A4", "I2:I4", "J2:J4"]
+    same = Read([header, sale(30.0), sale(30.0, A="001"), sale(I="")], merged=merged, block_rows=size)
+    assert (same.column("filial"), same.column("vendedor_codigo")) == (["1"] * 3, ["7"] * 3)
+    other = Read(
+        [header, sale(30.0), sale(30.0, A=2.0), sale(45.0, I=9.0), sale(A=2.0)], merged=merged, block_rows=size
+    )
+    assert other.found == [(cell, "valor_oculto") for cell in ("A3", "I4", "J4")]
+    assert Read([SALES, sale(I=""), sale()], merged=["I2:I3"], block_rows=size).found == [("I3", "valor_oculto")]
+
+
+@any_block_size
+def test_a_row_under_merged_keys_is_no_footer(size):
+    rows = [GOALS, [DAY, "Ana Lima", 1.0], ["", "Bruno Dias"]]
+    assert Read(rows, tipo="META", merged=["A2:A3"], block_rows=size).found == [("C3", "celula_vazia")]
+
+
+@any_block_size
+@pytest.mark.parametrize(("label", "found"), [("Total", (4, "linha_de_total")), ("", ("D4", "celula_vazia"))])
+def test_a_sum_under_merged_keys_does_not_take_the_default(label, found, size):
+    rows = [[DAY, "Ana", 10.0, "Diesel"], ["", "", 20.0, "Gasolina"], ["", "", 30.0, "", label], [DAY, "Bia", 5.0]]
+    read = Read([[*GOALS, "Tipo de meta"], *rows], tipo="META_FERNANDO", merged=["A2:A4", "B2:B4"], block_rows=size)
+    assert read.found == [found]
+    assert "30" not in [row["valor"] for row in read.rows]
+
+
+@pytest.mark.parametrize("label", ["TOTAL/MÊS", "Total-Dezembro", "TOTAL_GERAL", "Subtotal.equipe"])
+def test_a_total_is_no_seller_however_it_goes_on(label):
+    read = Read([GOALS, [DAY, "Ana", 1.0], [DAY, label, 1.0], [DAY, "Totalina", 2.0]], tipo="META")
+    assert (read.column("vendedor"), read.found) == (["ANA", "TOTALINA"], [(3, "linha_de_total")])
+
+
+@any_block_size
 def test_an_empty_merged_cell_takes_nothing_from_above(size):
     read = Read([SALES, sale(), [], sale(H=""), sale(H="")], merged=["H3:H5"], block_rows=size)
     assert read.column("bi_cliente.nome") == ["Posto Sol", "", ""]
