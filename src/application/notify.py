@@ -12,7 +12,7 @@ LONGEST_WAIT = 300.0
 
 
 class Notify:
-    """With no notifier it drops what is owed, so that turning one on later floods no chat."""
+    """Where no worker has a notifier it drops what is owed, so that turning one on later floods no chat."""
 
     def __init__(self, outbox: Outbox, notifier: Notifier | None, public_url: str) -> None:
         self._outbox = outbox

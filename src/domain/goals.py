@@ -25,7 +25,7 @@ class Goal(Struct, frozen=True):
 
 
 def goals_by_seller(goals: Sequence[Goal], sellers: Iterable[Seller]) -> dict[tuple[dt.date, Seller], Decimal]:
-    """Gives each goal to one seller: by code, else by a name that only one has, else to a seller of its own.
+    """Gives each goal to one seller: by its code or, with none, by a name that only one has; else to one of its own.
 
     `goals` come oldest first. Where two sources spell one seller differently, the later replaces the earlier, as
     it would have in the table under one spelling.
@@ -36,8 +36,7 @@ def goals_by_seller(goals: Sequence[Goal], sellers: Iterable[Seller]) -> dict[tu
         namesakes[fold(seller.name or "")].append(seller)
     by_name = {name: found[0] for name, found in namesakes.items() if len(found) == 1}
     for goal in goals:
-        if goal.code and goal.code not in by_code:
-            by_code[goal.code] = by_name.get(goal.name) or Seller(goal.code, goal.name)
+        by_code.setdefault(goal.code, Seller(goal.code, goal.name))
 
     values: dict[tuple[dt.date, Seller], Decimal] = {}
     sources: dict[tuple[dt.date, Seller], str] = {}

@@ -30,7 +30,12 @@ RETRY = Transition((Status.ERRO,), Status.PENDENTE)
 """A person reprocesses, resends or confirms."""
 RERUN = Transition(ENDED, Status.PENDENTE)
 """An administrator reapplies, or undoes what had outranked it; in development, also "Reprocessar"."""
-UNDO = Transition((Status.SUCESSO,), Status.IGNORADO)
+UNDO = Transition(ENDED, Status.IGNORADO)
+"""An administrator undoes its only run. From `ERRO` too, or reprocessing would load it again."""
+REINSTATE = Transition(ENDED, Status.SUCESSO)
+"""An administrator undoes a run, and the one before it stands again."""
+
+UNDONE = "Um administrador desfez esta planilha, e os seus dados não estão gravados. Só reaplicá-la os traz de volta."
 
 SYSTEM = "SISTEMA"
 """The author of what no person or named key asked for."""

@@ -85,6 +85,8 @@ class Settings(Struct, frozen=True, kw_only=True):
             self._require("garage_access_key", "garage_secret_key", when="to reach Garage")
         if self.telegram_bot_token or self.telegram_chat_id:
             self._require("telegram_bot_token", "telegram_chat_id", when="to send to Telegram")
+        if self.firebase_project_id or self.firebase_api_key:
+            self._require("firebase_project_id", "firebase_api_key", when="to sign in with Firebase")
 
     def __repr__(self) -> str:
         """Keeps the secrets out of logs and tracebacks."""

@@ -69,6 +69,15 @@ def test_what_is_discarded_is_neither_sent_nor_notified(outbox):
     assert (deliver(outbox), outbox.notified(lote)) == ([], False)
 
 
+@pytest.mark.parametrize(("hours", "kept"), [(20, True), (25, False)])
+def test_nothing_is_discarded_within_a_day_of_a_sender(outbox, hours, kept):
+    outbox.take()
+    lote = outbox.owe()
+    outbox.age(hours * 3600)
+    outbox.discard()
+    assert deliver(outbox) == [lote] * kept
+
+
 def test_a_lote_waits_for_its_duplicates_too(debts):
     first, [shared] = debts.receive(Tipo.META)
     second, _ = debts.receive(Tipo.TRR, status="SUCESSO", duplicates=[shared])

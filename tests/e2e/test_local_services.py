@@ -1,5 +1,9 @@
 """The services that `up` and the tests run on."""
 
+import os
+import socket
+import subprocess
+
 import psycopg
 import pytest
 import redis
@@ -34,3 +38,9 @@ def test_a_service_comes_back_where_it_was(services, env, name):
 def test_a_paused_postgres_answers_nobody(services):
     with services.postgres.paused(), pytest.raises(psycopg.errors.ConnectionTimeout):
         psycopg.connect(services.postgres.url(), connect_timeout=2)
+
+
+def test_a_port_is_held_only_by_the_process_that_listens_on_it():
+    with socket.create_server(("127.0.0.1", 0)) as server, subprocess.Popen(["cat"], stdin=subprocess.PIPE) as other:
+        port = server.getsockname()[1]
+        assert (ports.held_by(port, os.getpid()), ports.held_by(port, other.pid)) == (True, False)

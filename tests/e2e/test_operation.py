@@ -1,6 +1,7 @@
 """Telegram, health, metrics, logs and `nuke`, on the real processes."""
 
 import json
+import socket
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.bot_api import TOKEN, bot_api
 from tests.support.planilhas import goals
+from tests.support.system import cli
 from tests.support.waiting import eventually
 
 SECRET_CELL = "segredo-da-planilha"
@@ -158,3 +160,10 @@ def test_the_child_imports_nothing_of_the_web_or_the_queue():
     ).stdout.split()
     assert "python_calamine" in imported
     assert {"litestar", "arq", "redis", "rich", "httpx", "jwt", "xlsxwriter", "prometheus_client"}.isdisjoint(imported)
+
+
+def test_a_port_that_is_taken_stops_serve_with_one_line(env):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        run = cli("serve", env=env | {"PORT": str(taken.getsockname()[1])}, timeout=60)
+    [line] = run.stderr.splitlines()
+    assert (run.returncode, "PORT" in line) == (1, True)

@@ -21,7 +21,7 @@ class FakeOutbox:
         self.down = False
         self._owed = {}
         self._notified = set()
-        self._silence = 0
+        self._silence = self._taken_at = 0
 
     def owe(self):
         lote = uuid.uuid4()
@@ -35,8 +35,10 @@ class FakeOutbox:
     def age(self, seconds):
         self._owed = {lote: (notice, due - seconds) for lote, (notice, due) in self._owed.items()}
         self._silence -= seconds
+        self._taken_at -= seconds
 
     def take(self):
+        self._taken_at = time.time()
         for notice, due in self._owed.values():
             if max(due, self._silence) <= time.time():
                 self._owed[notice.lote] = (notice, time.time() + LEASE)
@@ -55,7 +57,8 @@ class FakeOutbox:
             self._silence = time.time() + delay
 
     def discard(self):
-        self._owed.clear()
+        if self._taken_at < time.time() - 86_400:
+            self._owed.clear()
 
 
 class FakeNotifier:

@@ -61,3 +61,4 @@ class Debts(_Tables, PostgresOutbox):
     def age(self, seconds):
         ago = f"interval '{seconds} s'"
         self.sql(f"UPDATE xls_notificacao SET adiada_ate = adiada_ate - {ago}, silencio_ate = silencio_ate - {ago}")
+        self.sql(f"UPDATE xls_remetente SET visto_em = visto_em - {ago}")

@@ -22,6 +22,6 @@ def test_one_sheet_of_goals_keeps_its_total_whoever_the_sellers_are(stated, regi
     assert len(codes) == len(set(codes))
 
 
-def test_a_code_that_no_seller_has_falls_back_on_the_name():
-    ana = Seller("1", "Ana")
-    assert goals_by_seller([Goal(SEP, "99", "ANA", Decimal(5), "META")], [ana]) == {(SEP, ana): 5}
+def test_a_code_that_no_seller_has_is_not_given_to_a_namesake():
+    goals = [Goal(SEP, "99", "ANA", Decimal(5), "META")]
+    assert goals_by_seller(goals, [Seller("1", "Ana")]) == {(SEP, Seller("99", "ANA")): 5}

@@ -48,6 +48,8 @@ def test_a_bad_value_is_named_and_not_shown(name, value):
 def test_half_of_a_pair_is_refused():
     with pytest.raises(BadSetting, match="TELEGRAM_CHAT_ID"):
         read(TELEGRAM_BOT_TOKEN="1:a")
+    with pytest.raises(BadSetting, match="FIREBASE_API_KEY"):
+        read(FIREBASE_PROJECT_ID="bi")
 
 
 def test_psql_needs_no_keys():

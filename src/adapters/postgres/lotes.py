@@ -35,7 +35,11 @@ _KNOWN = """
         ORDER BY newer.ordem DESC LIMIT 1)
     FROM xls_processamento p WHERE checksum_sha256 = ANY(%s)"""
 
-_REQUEUE = """
+RESULT = """iniciado_em, concluido_em, tempo_ms, periodo_inicial, periodo_final, registros_processados,
+    linhas_efetivas, linhas_removidas, linhas_ignoradas, avisos, tabelas"""
+"""The columns of `xls_processamento` that describe a run."""
+
+_REQUEUE = f"""
     WITH moved AS (
         UPDATE xls_processamento SET
             status = %(target)s, conjunto_id = coalesce(%(lote)s, conjunto_id), enfileirado_em = now(),
@@ -48,6 +52,12 @@ _REQUEUE = """
             log_arquivo = log_arquivo || to_char(now(), 'DD/MM/YYYY HH24:MI:SS') || E' De volta à fila.\\n'
         WHERE id = ANY(%(ids)s) AND status = ANY(%(sources)s)
         RETURNING id, ordem, conjunto_id
+    ), kept AS (
+        UPDATE xls_execucao run SET
+            resultado = to_jsonb(ended),
+            diagnostico = (SELECT to_jsonb(d) FROM xls_diagnostico d WHERE d.processamento_id = ended.id)
+        FROM (SELECT id, {RESULT} FROM xls_processamento JOIN moved USING (id) WHERE status = 'SUCESSO') ended
+        WHERE run.processamento_id = ended.id AND run.vigente
     ), forgotten AS (
         DELETE FROM xls_diagnostico WHERE processamento_id IN (SELECT id FROM moved)
     ), reopened AS (

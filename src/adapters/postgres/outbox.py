@@ -18,6 +18,10 @@ DUE = f"""NOT EXISTS (
 
 # One statement, so the items are those that were seen to have ended. A lote's first row stands for all of them.
 _TAKE = f"""
+    WITH seen AS (
+        INSERT INTO xls_remetente (unico) SELECT true
+        WHERE NOT EXISTS (SELECT FROM xls_remetente WHERE visto_em > now() - interval '1 h')
+        ON CONFLICT (unico) DO UPDATE SET visto_em = now())
     UPDATE xls_notificacao taken SET adiada_ate = now() + interval '{LEASE} s'
     WHERE id = (
         SELECT id FROM xls_notificacao n
@@ -45,9 +49,9 @@ _DEFER = """
         silencio_ate = CASE WHEN %(everything)s THEN now() + make_interval(secs => %(delay)s) ELSE silencio_ate END
     WHERE id = %(id)s"""
 
-_DISCARD = (
-    f"DELETE FROM xls_notificacao WHERE id IN (SELECT id FROM xls_notificacao n WHERE {DUE} FOR UPDATE SKIP LOCKED)"
-)
+_DISCARD = f"""
+    DELETE FROM xls_notificacao WHERE id IN (SELECT id FROM xls_notificacao n WHERE {DUE} FOR UPDATE SKIP LOCKED)
+        AND NOT EXISTS (SELECT FROM xls_remetente WHERE visto_em > now() - interval '1 day')"""
 
 
 class PostgresOutbox:

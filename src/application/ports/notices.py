@@ -30,7 +30,10 @@ class Outbox(Protocol):
         """Holds it back, or every notice, for `delay` seconds."""
 
     def discard(self) -> None:
-        """Forgets what is owed for complete lotes, without marking them as notified."""
+        """Forgets what is owed for complete lotes, without marking them as notified.
+
+        Does nothing within a day of a `take`: another worker can send them.
+        """
 
 
 class Undelivered(Exception):

@@ -17,9 +17,10 @@ def serve() -> None:
     from entrypoints.container.startup import prepare
     from entrypoints.settings import Settings
     from entrypoints.web.app import create_app
-    from entrypoints.web.server import Server
+    from entrypoints.web.server import Server, check_address
 
     settings = Settings.from_env()
+    check_address(settings.host, settings.port)
     logs.configure()
     prepare(settings)
     Server(create_app(build_async(settings)), settings.host, settings.port).run()

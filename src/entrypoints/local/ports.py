@@ -4,6 +4,8 @@ import random
 import socket
 from contextlib import ExitStack
 
+import psutil
+
 HOST = "127.0.0.1"
 
 # Below the range of outgoing connections, one of which could take the port of a server that is restarting.
@@ -30,3 +32,12 @@ def listening(port: int, host: str = HOST) -> bool:
     except OSError:
         return False
     return True
+
+
+def held_by(port: int, pid: int) -> bool:
+    """Whether that process listens on it."""
+    try:
+        sockets = psutil.Process(pid).net_connections("tcp")
+    except psutil.NoSuchProcess:
+        return False
+    return any(each.status == psutil.CONN_LISTEN and each.laddr[1:] == (port,) for each in sockets)

@@ -51,7 +51,8 @@ class LocalSystem:
         if ports.listening(port, self._host):
             raise LocalError(f"A porta {port} já está em uso. Mude PORT, ou apague-a para usar uma livre.")
         api, worker = self._daemon("serve"), self._daemon("worker")
-        api.ready = lambda: ports.listening(port, self._host)
+        # Whatever else took the port meanwhile must not be sent the token.
+        api.ready = lambda: ports.held_by(port, api.process.pid)
         worker.start()
         api.start()
         self._held.enter_context(presence.announced(presence.Instance(self.url, self.token, str(self.folder))))

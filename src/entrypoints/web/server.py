@@ -1,14 +1,22 @@
 """The HTTP server."""
 
-from socket import socket
+from socket import AF_INET, AF_INET6, create_server, socket
 
 import uvicorn
 from litestar import Litestar
 
+from entrypoints.settings import BadSetting
 from entrypoints.web.request_log import logged
 
 GRACE_S = 20
 """How long requests under way may take to finish after `SIGTERM`."""
+
+
+def check_address(host: str, port: int) -> None:
+    try:
+        create_server((host, port), family=AF_INET6 if ":" in host else AF_INET).close()
+    except OSError as error:
+        raise BadSetting(f"HOST and PORT name an address that cannot be listened on: {error.strerror}") from None
 
 
 class Server(uvicorn.Server):

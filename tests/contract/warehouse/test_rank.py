@@ -178,14 +178,36 @@ def test_an_undo_restores_names_and_keeps_new_ones(loader):
     assert loader.rows("bi_cliente", "nome") == [("Certo",), ("Novo",)]
 
 
+def shown(loader):
+    """What the status routes say of each upload."""
+    columns = "id, ordem, status, tempo_ms, linhas_efetivas, avisos, tabelas, erro_codigo, desfeito_em, problemas"
+    return loader.sql(
+        f"SELECT {columns} FROM xls_processamento JOIN xls_diagnostico ON processamento_id = id ORDER BY 1"
+    )
+
+
 def test_undoing_a_reapplied_upload_gives_it_back_its_earlier_run_and_rank(loader):
-    first = loader.receive(sales(*invoices(1, day(1), [1], value=1)), Tipo.RELATORIO18)
+    first = loader.receive(sales(*invoices(1, day(1), [1], value=1), ("Total", "", "", "", 10, 1)), Tipo.RELATORIO18)
     loader.load(sales(*invoices(1, day(1), [1], value=2)), tipo=Tipo.RELATORIO18)
-    before, places = snapshot(loader), loader.rows("xls_processamento", "id, ordem, status")
+    before, places = snapshot(loader), shown(loader)
 
     loader.reapply(first)
     assert loader.rows("bi_movimento", "valor_total") == [(1,)]
     loader.undo(first)
 
     assert snapshot(loader) == before
-    assert loader.rows("xls_processamento", "id, ordem, status") == places
+    assert shown(loader) == places
+    assert (places[0]["linhas_efetivas"], len(places[0]["problemas"])) == (2, 1)
+
+
+def test_an_upload_that_is_undone_while_in_erro_cannot_be_reprocessed(loader):
+    first = loader.receive(sales(*invoices(1, day(1), [1, 2])), Tipo.RELATORIO18)
+    loader.load(sales(*invoices(1, day(1), range(1, 41))), tipo=Tipo.RELATORIO18)
+    assert loader.reapply(first).erro_codigo == "remocao_em_massa"
+
+    loader.undo(loader.last_id)
+    loader.undo(first)
+
+    undone = shown(loader)[0]
+    assert (undone["status"], undone["erro_codigo"], undone["problemas"]) == ("IGNORADO", None, [])
+    assert (undone["tabelas"]["bi_movimento"]["inseridas"], loader.rows("bi_movimento", "nota")) == (2, [])

@@ -185,7 +185,7 @@ def test_a_truncated_bare_workbook_is_a_broken_workbook():
         zipped({"[Content_Types].xml": "<Types/>", "word/document.xml": "<document/>"}),
         zipped({"mimetype": "application/vnd.oasis.opendocument.text"}),
     ],
-    ids=["empty", "pdf", "png", "prose", "xml", "thumbs.db", "doc", "docx", "odt"],
+    ids=["empty", "pdf", "png", "prose", "letter", "page", "xml", "thumbs.db", "doc", "docx", "odt"],
 )
 def test_what_is_no_spreadsheet_at_all(content):
     assert isinstance(refused(streamed, content), NotASpreadsheet)

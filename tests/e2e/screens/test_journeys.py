@@ -194,6 +194,11 @@ def test_a_missing_day_stands_out_and_sellers_are_held_against_their_goals(page,
     assert drawn == [401, None, 401, None]
     inspect(page)
 
+    see(page, "70,5%")
+    module_system.load({"Metas 7.xlsx": workbook([["Período", "Vendedor", "Meta"], ["10/2025", "Rui", 500]])})
+    page.reload()
+    expect(page.locator(".stats > *", has_text="Meta de volume")).to_contain_text(re.compile(r"(?<![0-9.])0,0%"))
+
 
 def test_a_share_link_shows_one_lote_until_it_is_revoked(page, visit, module_system):
     [other] = module_system.load({"Metas 8 outra.xlsx": goals("segredo")})

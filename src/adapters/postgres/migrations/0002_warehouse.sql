@@ -11,6 +11,9 @@ CREATE TABLE xls_execucao (
     aplicada_em timestamptz NOT NULL DEFAULT now(),
     -- Only the last run of a workbook that is not undone has a rank.
     vigente boolean NOT NULL DEFAULT true,
+    -- What the upload showed of this run, kept when it is queued again, for an undo to bring back.
+    resultado jsonb,
+    diagnostico jsonb,
     desfeita_em timestamptz,
     desfeita_por text,
     justificativa_desfazer text

@@ -28,6 +28,12 @@ CREATE TABLE xls_notificacao (
 );
 CREATE INDEX ix_xls_notificacao_lote ON xls_notificacao (conjunto_id, id);
 
+-- When a worker that can send last looked for messages. One row at most.
+CREATE TABLE xls_remetente (
+    unico boolean PRIMARY KEY DEFAULT true CHECK (unico),
+    visto_em timestamptz NOT NULL DEFAULT now()
+);
+
 CREATE FUNCTION xls_dever_notificacao() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO xls_notificacao (conjunto_id) VALUES (NEW.conjunto_id);

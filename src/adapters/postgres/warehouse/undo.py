@@ -8,12 +8,12 @@ from psycopg.sql import quote
 from adapters.postgres import lotes, trail
 from adapters.postgres.warehouse import scopes
 from adapters.postgres.warehouse.change import Change, Signature
-from adapters.postgres.warehouse.relations import BOOKKEEPING, listing, region, value_columns
+from adapters.postgres.warehouse.relations import BOOKKEEPING, array, listing, region, value_columns
 from application.ports.warehouse import Applied
 from domain.batch import Part
 from domain.changes.rank import Hold, Run
 from domain.layouts.model import Layout, Register, Table
-from domain.processamento import RERUN, UNDO, Status
+from domain.processamento import REINSTATE, RERUN, UNDO, UNDONE, Status, Transition
 
 
 class PostgresUndo:
@@ -58,17 +58,10 @@ class PostgresUndo:
         execute("DELETE FROM xls_escopo WHERE execucao_id = %s", [run.id])
         if earlier:
             execute("UPDATE xls_execucao SET vigente = true WHERE id = %s", [earlier.id])
-            execute(
-                "UPDATE xls_processamento SET ordem = %s, ordem_lote = %s WHERE id = %s",
-                [earlier.ordem, earlier.ordem_lote, self._id],
-            )
+            self._show(earlier, REINSTATE, message=None)
         else:
             scopes.record_outranked(self._connection, self._id, ())
-            execute(
-                "UPDATE xls_processamento SET desfeito_em = now(), "
-                "status = CASE WHEN status = ANY(%s) THEN %s ELSE status END WHERE id = %s",
-                [[status.value for status in UNDO.sources], UNDO.target.value, self._id],
-            )
+            self._show(run, UNDO, message=UNDONE)
         execute(
             "UPDATE xls_processamento SET log_arquivo = log_arquivo || to_char(now(), 'DD/MM/YYYY HH24:MI:SS ') || %s "
             "WHERE id = %s",
@@ -83,6 +76,26 @@ class PostgresUndo:
             acao="desfazer",
             alvo=f"processamento {self._id}",
             justificativa=self._justificativa,
+        )
+
+    def _show(self, run: Run, transition: Transition, message: str | None) -> None:
+        """Makes the upload tell of this run, whatever has become of its later attempts."""
+        kept = f"FROM xls_execucao WHERE id = {run.id} AND resultado IS NOT NULL"
+        self._connection.execute(
+            f"""
+            UPDATE xls_processamento SET
+                status = '{transition.target}', ordem = {run.ordem}, ordem_lote = {run.ordem_lote}, erro_codigo = NULL,
+                erro_mensagem = {quote(message)}, desfeito_em = {"now()" if transition is UNDO else "NULL"}
+            WHERE id = {self._id} AND status = ANY({array(transition.sources)});
+
+            UPDATE xls_processamento SET ({lotes.RESULT}) = (
+                SELECT {lotes.RESULT} FROM jsonb_populate_record(NULL::xls_processamento, (SELECT resultado {kept})))
+            WHERE id = {self._id} AND EXISTS (SELECT {kept});
+
+            DELETE FROM xls_diagnostico WHERE processamento_id = {self._id} AND EXISTS (SELECT {kept});
+            INSERT INTO xls_diagnostico
+            SELECT (jsonb_populate_record(NULL::xls_diagnostico, diagnostico)).* {kept} AND diagnostico IS NOT NULL
+            """
         )
 
     def _restore(self, run: Run, table: Table, *, written: str | None) -> None:
