@@ -14,7 +14,7 @@ from domain.workbook import Sheet
 class CalamineWorkbooks:
     """Streams sheets `slice_size` bytes of XML at a time. The files that it is given stay the caller's to close."""
 
-    def __init__(self, slice_size: int = MIB) -> None:
+    def __init__(self, slice_size: int = 2 * MIB) -> None:
         self._slice_size = slice_size
 
     @contextmanager
