@@ -1,6 +1,6 @@
 # One image for both processes: `serve` is the default command, and `worker` the other.
 
-FROM docker.io/library/python:3.11-slim-trixie AS build
+FROM docker.io/library/python:3.15-slim-trixie AS build
 RUN pip install --no-cache-dir uv==0.14.0
 ENV UV_PROJECT_ENVIRONMENT=/app UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1 UV_PYTHON_DOWNLOADS=never
 WORKDIR /build
@@ -12,7 +12,7 @@ COPY README.md ./
 COPY src src
 RUN uv sync --locked --no-dev --no-install-package py-rattler --no-editable
 
-FROM docker.io/library/python:3.11-slim-trixie
+FROM docker.io/library/python:3.15-slim-trixie
 COPY --from=build /app /app
 ENV PATH=/app/bin:$PATH HOST=0.0.0.0 PORT=8080 PYTHONUNBUFFERED=1
 USER 10001:10001

@@ -57,7 +57,7 @@ class ArqWaker:
             try:
                 await redis.enqueue_job(_HINT)
                 await redis.zadd(BELL, {"rung": 0})
-            except (RedisError, OSError):
+            except RedisError, OSError:
                 log.warning("hint lost; the workers' sweep will find the work", extra={"service": "Redis"})
         await redis.connection_pool.disconnect()
 

@@ -80,7 +80,7 @@ class _Child:
             self._pipe.send_bytes(msgspec.msgpack.encode(task))
             if file:
                 send_handle(self._pipe, file.fileno(), self._popen.pid)
-        except (Interrupted, OSError):
+        except Interrupted, OSError:
             # It never saw the workbook.
             self.kill()
             raise Interrupted(cancelled() or Setback.OUTAGE) from None
@@ -109,7 +109,7 @@ class _Child:
                     Setback.LAPSE: now - moving > LONGEST_PAUSE,
                 }
                 setback = cancelled() or next((cause for cause, breached in breaches.items() if breached), None)
-        except (EOFError, OSError, psutil.Error):
+        except EOFError, OSError, psutil.Error:
             setback = Setback.CRASH
         self.kill()
         raise Interrupted(setback)

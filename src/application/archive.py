@@ -20,10 +20,10 @@ from domain.storage import StorageMode, object_key
 
 log = logging.getLogger(__name__)
 
-Insert = Callable[[bool], None]
+type Insert = Callable[[bool], None]
 """Writes a lote's new rows, with their bytes or without."""
 
-Keep = Callable[[Sequence[Content], Insert], dict[str, Location]]
+type Keep = Callable[[Sequence[Content], Insert], dict[str, Location]]
 """Makes new workbooks durable, and says by checksum which went to Garage."""
 
 

@@ -17,7 +17,7 @@ class ExportWorkbook:
         self._tables = tables
         self._writer = writer
 
-    def __call__(self, selection: Selection, abandoned: Event) -> Generator[bytes, None, None]:
+    def __call__(self, selection: Selection, abandoned: Event) -> Generator[bytes]:
         """A workbook is written whole before its first byte can go, so `abandoned` is how to stop that early."""
         with TemporaryFile() as file:
             with self._tables.scan(selection) as (header, rows):

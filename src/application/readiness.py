@@ -11,7 +11,7 @@ from domain.errors import Unavailable
 
 State = Literal["ok", "indisponivel", "desativado"]
 
-Ping = Callable[[], None]
+type Ping = Callable[[], None]
 """Raises `Unavailable` within seconds."""
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence, Set
 from itertools import compress
-from typing import Self, TypeAlias
+from typing import Self
 
 from msgspec import Struct, structs
 
 from domain.layouts.model import Layout
 
-Part: TypeAlias = tuple[str, str]
+type Part = tuple[str, str]
 """The unit of scope: the values of a layout's `scope.group` and `scope.date`, each `""` where there is none."""
 
 

@@ -1,7 +1,7 @@
 """The versioned file that carries a site's mappings to another installation."""
 
 from collections.abc import Iterable
-from typing import Final, Literal, TypeVar
+from typing import Final, Literal
 
 import msgspec
 from msgspec import Struct
@@ -25,9 +25,6 @@ class MappingFile(Envelope):
     mapeamentos: dict[str, Columns]
 
 
-E = TypeVar("E", bound=Envelope)
-
-
 def of(mappings: Iterable[Mapping]) -> MappingFile:
     return MappingFile(FORMAT, VERSION, {mapping.tipo: mapping.colunas for mapping in mappings if mapping.colunas})
 
@@ -45,11 +42,11 @@ def read(content: bytes) -> dict[TipoArquivo, Columns]:
     return {TipoArquivo(tipo): colunas for tipo, colunas in mapeamentos.items()}
 
 
-def _decode(content: bytes, shape: type[E]) -> E:
+def _decode[E: Envelope](content: bytes, shape: type[E]) -> E:
     try:
         # Notepad adds a byte order mark.
         return msgspec.json.decode(content.decode("utf-8-sig"), type=shape)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except msgspec.DecodeError, UnicodeDecodeError, RecursionError:
         raise Refusal(
             Codigo.ARQUIVO_MALFORMADO, "O arquivo não é uma exportação de mapeamentos, ou está danificado."
         ) from None

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 from msgspec import Struct
 
@@ -17,10 +17,10 @@ class Broken(Struct, frozen=True):
     """`None` for the formula."""
 
 
-Cell: TypeAlias = str | float | int | bool | dt.date | dt.datetime | dt.time | dt.timedelta | Broken
+type Cell = str | float | int | bool | dt.date | dt.datetime | dt.time | dt.timedelta | Broken
 """An empty cell is `""`."""
 
-Token: TypeAlias = Hashable
+type Token = Hashable
 """Stands for a cell that is not decoded yet. Within a sheet, equal tokens are equal cells.
 
 Columns repeat themselves, so each distinct cell is decoded and checked once instead of once per row.

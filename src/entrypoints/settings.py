@@ -117,7 +117,7 @@ class Settings(Struct, frozen=True, kw_only=True):
         return f"{address}?{urlencode(options, quote_via=quote)}" if options else address
 
     @classmethod
-    def from_env(cls, env: Mapping[str, str] = os.environ) -> "Settings":
+    def from_env(cls, env: Mapping[str, str] = os.environ) -> Settings:
         """An empty variable counts as unset."""
         values = {}
         kinds = get_type_hints(cls, include_extras=True)

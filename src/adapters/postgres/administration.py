@@ -1,7 +1,6 @@
 """The administrator's lists."""
 
 from dataclasses import dataclass
-from typing import TypeVar
 from uuid import UUID
 
 import msgspec
@@ -10,8 +9,6 @@ from psycopg.rows import dict_row
 from adapters.postgres.database import Database
 from application.queries.administration import Auditoria, Categoria, Chave, Evento, LinkCompartilhado, Revisao
 from domain.tipo import TipoArquivo
-
-Row = TypeVar("Row", bound=msgspec.Struct)
 
 
 @dataclass
@@ -39,7 +36,7 @@ class PostgresAdministration:
             [(total,)] = connection.execute(f"SELECT count(*) FROM {source}", [wanted])
         return Auditoria(itens, page, size, total)
 
-    def _select(self, shape: type[Row], source: str, *values: object) -> list[Row]:
+    def _select[Row: msgspec.Struct](self, shape: type[Row], source: str, *values: object) -> list[Row]:
         """The struct's fields name the columns."""
         columns = ", ".join(f'{field.name} AS "{field.encode_name}"' for field in msgspec.structs.fields(shape))
         with self.database.connection() as connection:

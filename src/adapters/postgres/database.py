@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any
 
 import psycopg
 from psycopg import errors
@@ -13,8 +13,6 @@ from psycopg_pool import ConnectionPool
 
 from application.ports.clock import BUSINESS_ZONE
 from domain.errors import Unavailable
-
-T = TypeVar("T")
 
 SILENCE_S = 2
 """How long a statement may go unanswered before the server is asked whether it is alive."""
@@ -36,10 +34,10 @@ class _Watched(psycopg.Connection[TupleRow]):
 
     url: str
 
-    def wait(self, gen: PQGen[T], *args: Any, **kwargs: Any) -> T:
+    def wait[T](self, gen: PQGen[T], *args: Any, **kwargs: Any) -> T:
         return super().wait(self._watch(gen), *args, **kwargs)
 
-    def _watch(self, gen: PQGen[T]) -> PQGen[T]:
+    def _watch[T](self, gen: PQGen[T]) -> PQGen[T]:
         try:
             wanted, heard = next(gen), monotonic()
             while True:

@@ -138,7 +138,7 @@ class PostgresLotes:
             return _known(connection, checksums)
 
     @contextmanager
-    def reception(self, checksums: Collection[str]) -> Iterator["_Reception"]:
+    def reception(self, checksums: Collection[str]) -> Iterator[_Reception]:
         with self._database.transaction() as connection:
             # Long enough for Garage to take the largest lote; after it, a frozen process lets go of its checksums.
             connection.execute("SET LOCAL idle_in_transaction_session_timeout = '2min'")

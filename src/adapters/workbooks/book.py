@@ -20,7 +20,7 @@ MAX_SHEETS = 1_000
 _TRUE = ("1", "true")
 
 
-def worksheets(content: IO[bytes], slice_size: int, thread: Executor) -> list["Worksheet"]:
+def worksheets(content: IO[bytes], slice_size: int, thread: Executor) -> list[Worksheet]:
     archive = zips.open_zip(content)
     if not archive:
         raise formats.of_file(content)

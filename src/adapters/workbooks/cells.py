@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
-from typing import Annotated, Any, TypeAlias, cast
+from typing import Annotated, Any, cast
 
 from msgspec import DecodeError, Meta, json
 
@@ -14,8 +14,8 @@ from adapters.workbooks.faults import damaged
 from adapters.workbooks.styles import Styles, index
 from domain.workbook import Broken, Cell, Token
 
-Strings: TypeAlias = Callable[[Sequence[int]], list[Cell]]
-_Kind: TypeAlias = tuple[bytes, NumberFormat | None]
+type Strings = Callable[[Sequence[int]], list[Cell]]
+type _Kind = tuple[bytes, NumberFormat | None]
 
 _NUMBER, _TEXT, _SHARED = b"", b"str", b"s"
 # With t="n", one `<v>1,5</v>` fails the whole sheet; with t="inlineStr", a `<v>` is dropped.

@@ -165,7 +165,7 @@ class _SheetParser(_MergeParser):
         self._opening = b""
 
     def advance(self, numbers: Sequence[int]) -> None:
-        if not all(map(operator.lt, [self.last, *numbers], [*numbers, _MAX_ROW])):
+        if not all(map(operator.lt, [self.last, *numbers], [*numbers, _MAX_ROW], strict=True)):
             raise damaged()
         self.last = numbers[-1]
 

@@ -4,11 +4,11 @@ import datetime as dt
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from enum import Enum, auto
-from typing import IO, Protocol, TypeAlias
+from typing import IO, Protocol
 
 from msgspec import Struct
 
-Value: TypeAlias = str | int | float | Decimal | bool | dt.date | None
+type Value = str | int | float | Decimal | bool | dt.date | None
 """A cell has the type of its value: text is never a formula, a link or a number."""
 
 

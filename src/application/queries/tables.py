@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import AbstractContextManager
 from enum import StrEnum
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 from uuid import UUID
 
 from msgspec import Struct
@@ -15,7 +15,7 @@ from domain.layouts import DATA_TABLES
 READABLE = {name.removeprefix("bi_"): table for name, table in DATA_TABLES.items()}
 """The data tables, by the names that they have in a route."""
 
-Row: TypeAlias = dict[str, Any]
+type Row = dict[str, Any]
 """By camelCase column: `id`, the table's own columns, `processamentoId`. Numbers are `Decimal`, never `float`."""
 
 
@@ -74,7 +74,7 @@ class Tables(Protocol):
 
     def page(self, selection: Selection, limit: int, cursor: str | None = None) -> RowPage: ...
 
-    def csv(self, selection: Selection) -> Generator[bytes, None, None]:
+    def csv(self, selection: Selection) -> Generator[bytes]:
         """One snapshot as UTF-8, in chunks, the header first. It holds a connection until it ends or is closed."""
 
     def scan(self, selection: Selection) -> AbstractContextManager[tuple[list[str], Iterable[Sequence[Any]]]]:

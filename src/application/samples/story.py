@@ -6,14 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from itertools import count, islice
-from typing import TypeAlias
 
 from application.ports.writer import Value
 from application.samples.cast import BRANCHES, NOUNS, PRODUCTS, SELLERS, company, numbered
 from application.samples.trade import Line, Trade
 from domain.tipo import TipoArquivo
 
-Record: TypeAlias = Mapping[str, Value]
+type Record = Mapping[str, Value]
 
 _SALE, _RETURN = "5655", "1661"
 _OPEN_DAYS = 7

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import compress, count, repeat
 from operator import is_, not_
-from typing import Any, TypeAlias
+from typing import Any
 
 from msgspec import Struct
 
@@ -16,7 +16,7 @@ from domain.layouts.model import Kind
 from domain.text import clean
 from domain.workbook import Broken, Cell
 
-_Shortcut: TypeAlias = Callable[[Sequence[Any]], Sequence[str]]
+type _Shortcut = Callable[[Sequence[Any]], Sequence[str]]
 
 _PASTED_ERROR = re.compile(r"#(?:N/[AD]|(?:REF|VALUE|VALOR|DIV/0|NUM|NÚM|NULL|NULO)!|(?:NAME|NOME)\?|#{2,})")
 """What an error, or a column too narrow for its value, leaves after a trip through CSV."""

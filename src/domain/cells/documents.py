@@ -35,7 +35,7 @@ def check_digits(base: str) -> str:
     """The last two digits of a CPF or CNPJ, from its other 9 or 12 characters."""
     characters, weights = base.encode(), _WEIGHTS[len(base) + 2]
     for some in (weights[1:], weights):
-        total = sum(map(mul, characters, some)) - ord("0") * sum(some)
+        total = sum(map(mul, characters, some, strict=True)) - ord("0") * sum(some)
         characters += _DIGIT[total % 11 : total % 11 + 1]
     return characters[-2:].decode()
 
@@ -64,7 +64,7 @@ def plain_cnpjs(cells: Sequence[str] | Sequence[float]) -> list[str]:
         terms = (characters[place::CNPJ].translate(_TERM[weight]) for place, weight in enumerate(weights))
         digits = sum(map(int.from_bytes, terms)).to_bytes(len(cells)).translate(_DIGIT)
         if digits != (stated := characters[len(weights) :: CNPJ]):
-            padded = list(map(mul, padded, map(eq, digits, stated)))
+            padded = list(map(mul, padded, map(eq, digits, stated, strict=True), strict=True))
     return padded
 
 

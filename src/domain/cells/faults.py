@@ -1,7 +1,5 @@
 """What can be wrong in one cell, and how to put it right."""
 
-from typing import TypeAlias
-
 from msgspec import Struct
 
 
@@ -17,7 +15,7 @@ class Fault(Struct, frozen=True):
         return False
 
 
-Result: TypeAlias = str | Fault
+type Result = str | Fault
 """What a cell reads as: its canonical text, `""` if it is empty, or its fault."""
 
 EMPTY = Fault("celula_vazia", "A célula é obrigatória e está vazia. Preencha-a ou exclua a linha.")

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import compress, count
 from operator import itemgetter, not_
-from typing import TypeAlias, cast
+from typing import cast
 
 from domain.cells import Converter, faults
 from domain.cells.faults import Fault, Result
@@ -14,9 +14,9 @@ from domain.problems import Gravidade
 from domain.text import clean
 from domain.workbook import Block, Cell, Token
 
-Decode: TypeAlias = Callable[[Sequence[Token]], Sequence[Cell]]
+type Decode = Callable[[Sequence[Token]], Sequence[Cell]]
 
-_ABSENT: Token = object()
+_ABSENT = sentinel("_ABSENT")
 _ENTRY_BYTES = 200
 _FEW_NUMBERS = 4096
 """Among more than these, looking a numeric cell up takes as long as converting it."""

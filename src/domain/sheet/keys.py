@@ -86,7 +86,7 @@ class Unique(Keys):
         marks = [
             content << _PLACE_BITS | sheet | number for content, number in zip(contents, rows.numbers, strict=True)
         ]
-        firsts = list(map(self._first.setdefault, map(hash, _tuples(rows, self._layout.table.key)), marks))
+        firsts = list(map(self._first.setdefault, map(hash, _tuples(rows, self._layout.table.key)), marks, strict=True))
         if firsts != marks:
             pairs = list(zip(firsts, marks, strict=True))
             clashes = [(first, mark) for first, mark in pairs if (first ^ mark) >> _PLACE_BITS]

@@ -11,7 +11,7 @@ from domain.layouts.model import Kind, Need
 from domain.sheet.column import Column, Decode
 from domain.workbook import Block, Merge, Token
 
-_COVERED: Token = object()
+_COVERED = sentinel("_COVERED")
 """Stands for a required number that belongs to a row above."""
 
 

@@ -21,7 +21,7 @@ from domain.text import clean
 from domain.workbook import Block, Cell, Sheet, Token
 
 _MEMO_BYTES = 12 * 2**20
-_UNSURE: Token = object()
+_UNSURE = sentinel("_UNSURE")
 
 _START = r"^[^\w\n]*+"
 _TOTAL_WORD = r"(?P<total>(?:sub[- ]?)?tota(?:l|is)(?![^\W_]))"

@@ -66,7 +66,7 @@ class _Delivery:
         try:
             lote = self._await(receipt)
             itens = [self._complete(*pair) for pair in zip(lote["itens"], receipt["itens"], strict=True)]
-        except (httpx.HTTPError, KeyboardInterrupt):
+        except httpx.HTTPError, KeyboardInterrupt:
             click.echo(f"O lote {receipt['lote']} foi aceito e segue no serviço: não é preciso reenviá-lo.", err=True)
             raise
         return lote | {"itens": itens, "descartados": receipt["descartados"]}

@@ -3,27 +3,23 @@
 import datetime as dt
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 import click
+lazy from dishka import Container
 
 from application.keys import KeyRing
 from application.queries.administration import Administration
 from domain.access import COMMAND_LINE, Escopo, Reason
 from domain.errors import Refusal, Unavailable
-
-if TYPE_CHECKING:
-    from dishka import Container
+lazy from entrypoints.container import build
+lazy from entrypoints.container.startup import migrate_schema
+lazy from entrypoints.settings import Settings
 
 reason_option = click.option("--reason", default="Pela linha de comando.", help="Why, for the audit trail.")
 
 
 @contextmanager
-def _wired() -> Iterator["Container"]:
-    from entrypoints.container import build
-    from entrypoints.container.startup import migrate_schema
-    from entrypoints.settings import Settings
-
+def _wired() -> Iterator[Container]:
     settings = Settings.from_env()
     container = build(settings)
     try:
@@ -66,7 +62,7 @@ def list_() -> None:
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+        click.echo("  ".join(map(str.ljust, row, widths, strict=True)).rstrip())
 
 
 def _when(moment: dt.datetime | None) -> str:

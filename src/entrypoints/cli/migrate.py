@@ -2,14 +2,14 @@
 
 import click
 
+lazy from domain.errors import Unavailable
+lazy from entrypoints.container.startup import migrate_schema
+lazy from entrypoints.settings import Settings
+
 
 @click.command()
 def migrate() -> None:
     """Bring the database's schema up to date."""
-    from domain.errors import Unavailable
-    from entrypoints.container.startup import migrate_schema
-    from entrypoints.settings import Settings
-
     try:
         applied = migrate_schema(Settings.from_env())
     except Unavailable:

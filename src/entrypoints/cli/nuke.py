@@ -4,15 +4,15 @@ from contextlib import closing
 
 import click
 
+lazy from application.nuke import Nuke
+lazy from domain.errors import Unavailable
+lazy from entrypoints.container import build
+lazy from entrypoints.settings import Settings
+
 
 @click.command()
 def nuke() -> None:
     """Erase all data. Only with APP_ENV=dev, and after the database's name is typed."""
-    from application.nuke import Nuke
-    from domain.errors import Unavailable
-    from entrypoints.container import build
-    from entrypoints.settings import Settings
-
     settings = Settings.from_env()
     if not settings.dev:
         raise click.ClickException("nuke runs only with APP_ENV=dev")

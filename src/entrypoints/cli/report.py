@@ -15,7 +15,7 @@ from rich.text import Text
 
 from domain.processamento import Status
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 SHOWN = 20
 """Problems listed for each workbook."""

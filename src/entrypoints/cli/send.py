@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from entrypoints.local import presence
+lazy from entrypoints.cli.delivery import deliver
 
 TOKEN = "BI_COMERCIAL_XLS_API_TOKEN"
 
@@ -21,8 +22,6 @@ def send(paths: tuple[Path, ...], url: str | None, token: str | None, dry_run: b
 
     Exits 1 if the lote is refused or any workbook ends in ERRO.
     """
-    from entrypoints.cli.delivery import deliver
-
     local = _local(url.rstrip("/") if url else None)
     token = token or (local.token if local else os.environ.get(TOKEN))
     if not token:

@@ -3,12 +3,13 @@
 import signal
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 import click
 
-if TYPE_CHECKING:
-    from entrypoints.local.system import LocalSystem
+lazy from entrypoints.cli.delivery import deliver
+lazy from entrypoints.container.samples import write_samples
+lazy from entrypoints.local.system import LocalSystem
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -31,8 +32,6 @@ def up(demo: bool, data: Path, services_only: bool) -> None:
     """
     if demo and services_only:
         raise click.UsageError("--demo precisa da API, que --services-only não inicia.")
-    from entrypoints.local.system import LocalSystem
-
     for number in STOP_SIGNALS:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # Honours `nohup`.
             signal.signal(number, _stop)
@@ -59,9 +58,6 @@ def _stop(*_: object) -> NoReturn:
     raise KeyboardInterrupt
 
 
-def _send_samples(system: "LocalSystem") -> None:
-    from entrypoints.cli.delivery import deliver
-    from entrypoints.container.samples import write_samples
-
+def _send_samples(system: LocalSystem) -> None:
     samples = write_samples(system.folder / "amostras", after=system.settings.data_minima)
     deliver(list(samples.values()), system.url, system.token, direct=True)

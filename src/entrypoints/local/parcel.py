@@ -12,6 +12,7 @@ import click
 
 from domain.errors import Refusal
 from domain.lote import claims_to_be_a_spreadsheet
+lazy from adapters.workbooks import CalamineWorkbooks  # Most runs need not wait for it.
 
 
 @contextmanager
@@ -58,8 +59,6 @@ def _place(parcel: ZipFile, name: str) -> str:
 
 def _merge(file: Path, parcel: ZipFile) -> None:
     """A zip inside a zip is refused, so its entries go in its place, read as the service would read them."""
-    from adapters.workbooks import CalamineWorkbooks  # Most runs need not wait for it.
-
     try:
         with file.open("rb") as upload, CalamineWorkbooks().unpack(_name(file), upload) as entries:
             for entry in entries:

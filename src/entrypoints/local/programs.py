@@ -9,6 +9,8 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+lazy import rattler  # Slow to import, and absent from the production image.
+
 from entrypoints.local.daemon import LocalError
 
 PACKAGES = ("postgresql 18.*", "redis-server 8.*", "garage 2.2.*")
@@ -37,8 +39,6 @@ def installed() -> Path:
 
 
 async def _install(prefix: Path) -> None:
-    import rattler  # Slow to import, and absent from the production image.
-
     with TemporaryDirectory(dir=prefix.parent) as downloads:
         try:
             records = await rattler.solve(

@@ -24,7 +24,7 @@ class Download(ASGIResponse):
     __slots__ = ("_abandoned", "_chunks")
     _should_set_content_length = False
 
-    def __init__(self, chunks: Generator[bytes, None, None], abandoned: Event, *, name: str, media_type: str) -> None:
+    def __init__(self, chunks: Generator[bytes], abandoned: Event, *, name: str, media_type: str) -> None:
         super().__init__(media_type=media_type, headers=attachment(name))
         self._chunks = chunks
         self._abandoned = abandoned

@@ -1,7 +1,7 @@
 """Replies that Litestar does not make by itself: exact numbers, and files."""
 
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 import msgspec
@@ -11,12 +11,10 @@ from litestar.types import Serializer
 
 from entrypoints.web.openapi import Documented
 
-T = TypeVar("T")
-
 _encode = msgspec.json.Encoder(decimal_format="number").encode
 
 
-class Exact(Response[T]):
+class Exact[T](Response[T]):
     """Its decimals are JSON numbers, digit for digit. Litestar's own encoder makes them strings."""
 
     def render(self, content: Any, media_type: str, enc_hook: Serializer | None = None) -> bytes:

@@ -53,7 +53,7 @@ async def uploaded(request: Request[Any, Any, Any]) -> AsyncIterator[tuple[str, 
             name = await _receive(request, file)
         except RequestEntityTooLarge:
             raise Refusal(Codigo.LIMITE_EXCEDIDO, "O envio passa de 50 MiB. Divida-o em envios menores.") from None
-        except (MultipartError, InternalServerException):  # The latter is Litestar's word for a client that left.
+        except MultipartError, InternalServerException:  # The latter is Litestar's word for a client that left.
             raise _invalid("O corpo da requisição está malformado ou incompleto.") from None
         file.seek(0)
         yield name, file

@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Sequence
 from decimal import ROUND_DOWN, Decimal
-from typing import Any, TypeAlias
+from typing import Any
 
 from msgspec import Struct
 from psycopg import Connection
@@ -16,7 +16,7 @@ from application.queries.summary import Dimension, Figures, Summary, SummaryItem
 from application.queries.tables import Period
 from domain.goals import Goal, Seller, goals_by_seller
 
-_Line: TypeAlias = tuple[str | None, str | None]
+type _Line = tuple[str | None, str | None]
 """An item's `chave` and `nome`."""
 
 

@@ -34,7 +34,7 @@ class PostgresTables:
         rows = [dict(zip(labels, values, strict=True)) for values in found[:limit]]
         return RowPage(rows, keyset.cursor_after(shape.name, shape, rows[-1]) if len(found) > limit else None)
 
-    def csv(self, selection: Selection) -> Generator[bytes, None, None]:
+    def csv(self, selection: Selection) -> Generator[bytes]:
         with self._exports.connection() as connection:
             shape = Shape.of(connection, selection.table)
             query = _select(SQL(", ").join(map(_csv_field, shape.columns)), shape, selection)

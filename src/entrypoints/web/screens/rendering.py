@@ -1,7 +1,7 @@
 """Turns a template into a reply."""
 
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -13,8 +13,8 @@ from domain.processamento import ENDED
 from entrypoints.web import security
 from entrypoints.web.screens import formats, labels
 
-Visit: TypeAlias = Request[Any, Any, Any]
-Html: TypeAlias = Response[str]
+type Visit = Request[Any, Any, Any]
+type Html = Response[str]
 
 _HERE = Path(__file__).parent
 _templates = Environment(

@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from hmac import compare_digest
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import parse_qs, urlsplit
 from uuid import UUID
 
@@ -23,10 +23,9 @@ MAX_FORM_BYTES = 64 * 1024
 _LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 Connection = ASGIConnection[Any, Any, Any, Any]
-T = TypeVar("T")
 
 
-async def resolve(connection: Connection, kind: type[T]) -> T:
+async def resolve[T](connection: Connection, kind: type[T]) -> T:
     """For guards and hooks, which get no injection."""
     found: T = await connection.app.state.dishka_container.get(kind)
     return found

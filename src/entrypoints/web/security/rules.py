@@ -28,7 +28,7 @@ class Rule(Struct, frozen=True):
     page: bool = False
 
 
-Declaration = Mapping[str, Rule]
+type Declaration = Mapping[str, Rule]
 
 
 def allow(*any_of: Escopo) -> Declaration:

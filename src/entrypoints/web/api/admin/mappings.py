@@ -29,7 +29,7 @@ class Mapeamento(Struct):
     padrao: Annotated[Columns, Meta(description="As colunas que se pode mapear, com os cabeçalhos de fábrica.")]
 
     @classmethod
-    def of(cls, mapping: Mapping) -> "Mapeamento":
+    def of(cls, mapping: Mapping) -> Mapeamento:
         built_in = {column: list(field.headers) for column, field in mappable(PROFILES[mapping.tipo]).items()}
         return cls(mapping.tipo, mapping.revisao, mapping.colunas, built_in)
 
