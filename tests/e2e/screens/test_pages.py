@@ -129,3 +129,22 @@ def test_signing_in_by_e_mail_goes_through_firebase(start_system, visit):
             press(page, "Entrar")
             see(page, outcome)
         expect(page.get_by_role("navigation").get_by_role("link")).to_have_text(["Planilhas", "Cobertura", "Painel"])
+
+
+def test_a_page_that_cannot_refresh_says_so_and_keeps_what_it_shows(start_system, visit):
+    system = start_system(workers=0, LEITURA_ANONIMA="false")
+    system.upload({"Relatório 18 parado.xlsx": sales(1, [1])}).raise_for_status()
+    page = visit(system.url)
+    page.goto("/entrar")
+    page.get_by_label("Chave de acesso").fill(system.token)
+    press(page, "Entrar com a chave")
+    see(page, "Relatório 18 parado.xlsx")
+
+    page.route("/processamentos*", lambda poll: poll.fulfill(status=429, body='<p id="live">Do proxy</p>'))
+    expect(page.locator("#toast")).to_contain_text("pode estar desatualizado")
+    see(page, "Relatório 18 parado.xlsx")
+    page.unroute("/processamentos*")
+    expect(page.locator("#toast")).to_be_empty()
+
+    page.context.clear_cookies()
+    page.wait_for_url(lambda url: "/entrar?" in url)

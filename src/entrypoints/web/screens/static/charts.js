@@ -53,5 +53,5 @@ function draw(canvas) {
 const drawAll = () => document.querySelectorAll("canvas[data-series]").forEach(draw);
 
 document.fonts.ready.then(drawAll);
-document.addEventListener("htmx:afterSettle", drawAll);
+document.addEventListener("htmx:after:swap", drawAll);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawAll);

@@ -4,36 +4,35 @@ import { toast } from "./api.js";
 
 const OFFLINE = "Não foi possível atualizar a página. O que você vê pode estar desatualizado.";
 const announced = () => document.querySelector("[data-announce]")?.textContent.trim();
-const isPoll = ({ detail }) => detail.requestConfig.elt.id === "live";
+const isPoll = ({ detail }) => detail.ctx.sourceElement.id === "live";
 let lastReply;
 let lastAnnounced = announced();
 
-document.addEventListener("htmx:beforeRequest", (event) => {
+document.addEventListener("htmx:before:request", (event) => {
   if (isPoll(event) && document.hidden) event.preventDefault();
 });
 
-document.addEventListener("htmx:beforeSwap", (event) => {
-  const { xhr } = event.detail;
+// Preventing this event keeps the reply out of the page.
+document.addEventListener("htmx:after:request", (event) => {
+  const { response, text } = event.detail.ctx;
   // The session or the link has ended: the whole page says so.
-  if (new URL(xhr.responseURL).pathname === "/entrar" || (isPoll(event) && xhr.status === 404)) {
-    event.detail.shouldSwap = false;
+  if (new URL(response.raw.url).pathname === "/entrar" || (isPoll(event) && response.status === 404)) {
+    event.preventDefault();
     location.reload();
-  } else if (xhr.status === 200) {
+  } else if (response.status !== 200) {
+    event.preventDefault();
+    toast(OFFLINE, 0);
+  } else {
     if (document.getElementById("toast").textContent === OFFLINE) toast("");
     // A swap would take away what is being read, selected or typed.
-    if (isPoll(event) && (xhr.response === lastReply || document.querySelector("dialog[open]"))) {
-      event.detail.shouldSwap = false;
-    } else {
-      lastReply = xhr.response;
-    }
+    if (isPoll(event) && (text === lastReply || document.querySelector("dialog[open]"))) event.preventDefault();
+    else lastReply = text;
   }
 });
 
 // For who listens to the page, or has scrolled away from its top.
-document.addEventListener("htmx:afterSettle", () => {
+document.addEventListener("htmx:after:swap", () => {
   if (announced() !== lastAnnounced) toast((lastAnnounced = announced()));
 });
 
-for (const failure of ["htmx:sendError", "htmx:responseError"]) {
-  document.addEventListener(failure, () => toast(OFFLINE, 0));
-}
+document.addEventListener("htmx:error", () => toast(OFFLINE, 0));
