@@ -13,8 +13,9 @@ from domain.processamento import ENDED
 from entrypoints.web import security
 from entrypoints.web.screens import formats, labels
 
-type Visit = Request[Any, Any, Any]
-type Html = Response[str]
+# Not `type` statements, which Litestar does not see through in a handler's signature.
+Visit = Request[Any, Any, Any]
+Html = Response[str]
 
 _HERE = Path(__file__).parent
 _templates = Environment(
