@@ -1,7 +1,7 @@
 # One image for both processes: `serve` is the default command, and `worker` the other.
 
 FROM docker.io/library/python:3.15-slim-trixie AS build
-RUN pip install --no-cache-dir uv==0.14.0
+RUN pip install --no-cache-dir uv==0.14.1
 ENV UV_PROJECT_ENVIRONMENT=/app UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1 UV_PYTHON_DOWNLOADS=never
 WORKDIR /build
 
