@@ -148,3 +148,16 @@ def test_a_page_that_cannot_refresh_says_so_and_keeps_what_it_shows(start_system
 
     page.context.clear_cookies()
     page.wait_for_url(lambda url: "/entrar?" in url)
+
+
+def test_going_back_from_a_search_made_after_the_skip_link_shows_what_the_address_names(page):
+    page.goto("/enviar")
+    page.goto("/processamentos")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator("main")).to_be_focused()
+    page.get_by_role("searchbox").fill("meta")
+    page.wait_for_url(lambda url: "busca=meta" in url)
+    page.go_back()
+    page.wait_for_url("/enviar", timeout=5000)
+    expect(page.get_by_role("searchbox")).to_have_count(0)

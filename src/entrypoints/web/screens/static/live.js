@@ -36,3 +36,9 @@ document.addEventListener("htmx:after:swap", () => {
 });
 
 document.addEventListener("htmx:error", () => toast(OFFLINE, 0));
+
+// With a history entry of its own, Back from a search would change the address and keep the filtered page.
+document.querySelector(".skip")?.addEventListener("click", (event) => {
+  event.preventDefault();
+  document.querySelector("main").focus();
+});
